@@ -1,0 +1,1 @@
+"""Statistics, plots and reports. They read results, and never run anything."""

@@ -1,0 +1,42 @@
+"""The `jaxevo` command: argument parsing and printing, nothing else."""
+
+import signal
+import sys
+
+import typer
+
+from jaxevo.cli.maze import maze, replay
+from jaxevo.errors import InputError
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Evolution with several objectives, in JAX.", add_completion=False, rich_markup_mode=None
+)
+for command in (maze, replay):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status. Bad input gets one line, and no traceback."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # A scheduler's SIGTERM then saves the work in hand, as Ctrl-C does.
+    usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = app(arguments or ["--help"], prog_name="jaxevo", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _complain(error.format_message(), 2)
+    except InputError as error:
+        return _complain(str(error), 2)
+    except OSError as error:
+        return _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    finally:
+        signal.signal(signal.SIGTERM, usual_handler)
+    return (
+        _complain("stopped; the same command goes on from here", status) if status == _INTERRUPTED else status
+    )
+
+
+def _complain(message: str, status: int) -> int:
+    print("jaxevo:", *message.splitlines()[:1], file=sys.stderr)
+    return status

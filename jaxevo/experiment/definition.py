@@ -1,0 +1,96 @@
+"""An experiment: the four parts of a run, and the checks that they fit together."""
+
+import numbers
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import jax
+import numpy as np
+
+from jaxevo.errors import InputError
+from jaxevo.objectives.direct import Direct
+from jaxevo.protocols import Algorithm, Genome, Objective, Task
+from jaxevo.settings import Rule, Settings
+
+OutcomeForms = dict[str, jax.ShapeDtypeStruct]
+
+
+def _part(kind: Any) -> Rule:
+    def check(name: str, value: Any) -> Any:
+        if isinstance(value, type) or not isinstance(value, kind):
+            raise InputError(f"{name} must follow the {kind.__name__} protocol, and {value!r:.60} does not")
+        for leaf in jax.tree.leaves(value):
+            if not isinstance(leaf, numbers.Number | np.ndarray | np.generic | jax.Array):
+                raise InputError(
+                    f"{name} holds a {type(leaf).__name__}, which JAX cannot trace;"
+                    " make it a subclass of jaxevo.Settings whose fields are numbers, arrays or static"
+                )
+        return value
+
+    return Rule(check)
+
+
+def _check_objectives(name: str, objectives: Any) -> tuple[Objective, ...]:
+    if not isinstance(objectives, list | tuple) or not objectives:
+        raise InputError(f"{name} must be a list of one or more objectives")
+    return tuple(_part(Objective).check(f"each of {name}", objective) for objective in objectives)
+
+
+class Experiment(Settings):
+    """Everything that defines a run, apart from its key and its length.
+
+    `criterion`, a `Minimize` or a `Maximize`, says who is reported as the best, and has no effect on
+    selection. It defaults to the first such objective, or else to the task's own `criterion`.
+    """
+
+    task: Annotated[Task, _part(Task)]
+    genome: Annotated[Genome, _part(Genome)]
+    objectives: Annotated[Sequence[Objective], Rule(_check_objectives)]
+    algorithm: Annotated[Algorithm, _part(Algorithm)]
+    criterion: Direct | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.criterion, Direct | None):
+            raise InputError(
+                f"Experiment's criterion must be a Minimize or a Maximize, not {self.criterion!r:.60}"
+            )
+
+    @property
+    def judge(self) -> Direct | None:
+        """The criterion in force, if there is any."""
+        choices = (self.criterion, *self.objectives, getattr(self.task, "criterion", None))
+        return next((choice for choice in choices if isinstance(choice, Direct)), None)
+
+    @property
+    def readers(self) -> list[Objective]:
+        """The objectives and the criterion: all that read an outcome."""
+        return [*self.objectives, *([self.judge] if self.judge else [])]
+
+    def outcome_forms(self) -> OutcomeForms:
+        """The shape and dtype of one individual's outcomes. Checks them, and compiles nothing."""
+        task, size = type(self.task).__name__, self.algorithm.population
+
+        def evaluate(experiment: Experiment) -> Any:
+            key = jax.random.key(0)
+            return experiment.task.evaluate(experiment.genome.sample(key, size), key)
+
+        outcomes = jax.eval_shape(evaluate, self)
+        if not isinstance(outcomes, dict) or not all(hasattr(value, "shape") for value in outcomes.values()):
+            raise InputError(f"{task} must return a dict of named arrays, one for each outcome")
+        for name, value in outcomes.items():
+            if value.shape[:1] != (size,):
+                raise InputError(
+                    f"{task} returns {name!r} with shape {list(value.shape)},"
+                    f" but its first axis must be the population, {size}"
+                )
+        forms = {name: jax.ShapeDtypeStruct(value.shape[1:], value.dtype) for name, value in outcomes.items()}
+        for reader in self.readers:
+            if reader.outcome not in forms:
+                raise InputError(
+                    f"{type(reader).__name__} needs the outcome {reader.outcome!r},"
+                    f" but {task} returns only {', '.join(map(repr, forms))}"
+                )
+        if self.judge:
+            self.judge.init(forms[self.judge.outcome])
+        return forms

@@ -1,0 +1,1 @@
+"""A sweep on disk. docs/formats.md specifies it."""

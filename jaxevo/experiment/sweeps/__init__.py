@@ -1,0 +1,1 @@
+"""Many runs, in batches, on every device."""

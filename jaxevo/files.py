@@ -1,0 +1,85 @@
+"""Reading JSON and writing files so that nothing is lost."""
+
+import itertools
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from jaxevo.errors import InputError
+
+MOST_JSON_BYTES = 16 * 2**20
+
+
+def read_json(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    """The JSON object in a file that should be a `kind`. One without a version is version 1."""
+    with path.open("rb") as file:
+        content = file.read(MOST_JSON_BYTES + 1)
+    if len(content) > MOST_JSON_BYTES:
+        raise InputError(f"{path} is over {MOST_JSON_BYTES >> 20} MiB, too large for a {kind}")
+    try:
+        document = json.loads(content, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a {kind} in JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError(f"{path} is not a {kind}: it must hold one JSON object")
+    version = document.setdefault("version", 1)
+    if version not in range(1, newest_version + 1):
+        raise InputError(
+            f"{path} has format version {version!r:.20}; this jaxevo reads up to {newest_version}"
+        )
+    return document
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document = {}
+    for key, value in pairs:
+        if key in document:
+            raise ValueError(f"the key {key!r:.40} is there twice")
+        document[key] = value
+    return document
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that appears at `path` whole, or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> Path:
+    """Write `text` atomically, and return `path`."""
+    with atomic(path) as file:
+        file.write(text.encode())
+    return path
+
+
+def write_json(path: Path, document: dict[str, Any]) -> Path:
+    """Write `document` atomically, with each innermost list on one line, and return `path`."""
+    text = json.dumps(document, indent=1)
+    # Text in JSON never holds a raw line break, so only the layout can match.
+    text = re.sub(r"\[\n[^][{}\"]*\]", lambda match: json.dumps(json.loads(match[0])), text)
+    return write_text(path, text + "\n")
+
+
+def refuse_existing(path: Path) -> None:
+    """Guard a file that the user may want to keep."""
+    if path.exists():
+        raise InputError(f"{path} already exists; choose another name or remove it")
+
+
+def first_free(path: Path) -> Path:
+    """`path`, or if that is taken the first of name-2, name-3, … that is not."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(free for free in itertools.chain([path], numbered) if not free.exists())

@@ -1,0 +1,68 @@
+"""What differs between a CPU and an accelerator."""
+
+import os
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+import jax
+from jax.custom_batching import sequential_vmap
+from jax.extend.core import find_top_trace
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+with jax.core.eval_context():
+    _NOT_TRACING = find_top_trace(())
+
+
+def on_cpu() -> bool:
+    """Whether programs should be shaped for a CPU. Either shape gives right answers on any device."""
+    return jax.default_backend() == "cpu"
+
+
+def compiles_loops_whole() -> bool:
+    """Whether a small loop becomes one kernel. Otherwise each operation in it pays for a dispatch."""
+    return on_cpu() and jax.__version_info__ >= (0, 12)
+
+
+def compiler_options() -> dict[str, Any]:
+    """The `compiler_options` for your own outermost `jax.jit`: on a CPU they allow 512-bit vectors."""
+    return {"xla_cpu_prefer_vector_width": 512} if on_cpu() else {}
+
+
+def jit(*static_argnames: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """`jax.jit`, with `compiler_options` whenever the call is outermost, the only place that takes them."""
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        @cache
+        def jitted(outermost: bool) -> Callable[P, R]:
+            options = compiler_options() if outermost else None
+            return jax.jit(function, static_argnames=static_argnames, compiler_options=options)
+
+        @wraps(function)
+        def call(*arguments: P.args, **keywords: P.kwargs) -> R:
+            return jitted(find_top_trace(()) is _NOT_TRACING)(*arguments, **keywords)
+
+        return call
+
+    return decorate
+
+
+def workers() -> list[jax.Device]:
+    """A device for each thread that should dispatch work: one CPU device takes a thread for each core."""
+    devices = jax.local_devices()
+    if len(devices) > 1 or not on_cpu():
+        return devices
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return devices * (cores or 1)
+
+
+def in_turn_on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Make `vmap` of `function` a loop on a CPU, so that each member stays in cache and ends when done."""
+
+    @wraps(function)
+    def choose(*arguments: Any) -> Any:
+        return (sequential_vmap(function) if on_cpu() else function)(*arguments)
+
+    return choose

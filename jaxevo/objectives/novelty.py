@@ -1,0 +1,85 @@
+"""Novelty against an archive with an adaptive threshold."""
+
+from typing import Annotated, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from jaxevo.ops import novelty
+from jaxevo.protocols import Report
+from jaxevo.settings import NotNegative, Positive, Settings, Size, whole
+
+
+class Archive(NamedTuple):
+    """The state of `Novelty`."""
+
+    behaviours: Array  # float32[capacity, D]; once it is full, the oldest entry is overwritten
+    added: Array  # int32[]: entries so far, with those that have left
+    threshold: Array  # float32[]
+    idle: Array  # int32[]: evaluations since the last entry or the last lowering
+
+    @property
+    def used(self) -> Array:
+        """bool[capacity]: the rows that hold an entry."""
+        return jnp.arange(len(self.behaviours), dtype=jnp.int32) < self.added
+
+
+class Novelty(Settings):
+    """Prefer a high mean distance to the `k` nearest behaviours in the archive and the population.
+
+    A new individual enters the archive if its novelty exceeds a threshold, which starts at `threshold`.
+    More than `crowded` entries in one generation multiply it by `raise_by`; more than `patience`
+    evaluations without an entry multiply it by `lower_by`. The report has `archive_size`,
+    `archive_threshold`, and `archive_evictions`: how many of the oldest entries have made room so far.
+    """
+
+    outcome: str = "behaviour"
+    k: Size = 15
+    include_population: bool = True
+    threshold: NotNegative = 10.0
+    crowded: NotNegative = 4
+    raise_by: Positive = 1.05
+    patience: NotNegative = 2500
+    lower_by: Positive = 0.95
+    capacity: Annotated[int, whole(1, 10_000_000)] = 8192
+
+    def init(self, value: jax.ShapeDtypeStruct) -> Archive:
+        behaviours = jnp.zeros((self.capacity, value.size), jnp.float32)
+        return Archive(behaviours, jnp.int32(0), jnp.float32(self.threshold), jnp.int32(0))
+
+    def score(
+        self, state: Archive, values: Array, present: Array, new: Array
+    ) -> tuple[Array, Archive, Report]:
+        behaviours = values.reshape(len(values), -1).astype(jnp.float32)
+        scores = novelty(
+            behaviours,
+            state.behaviours,
+            self.k,
+            present,
+            state.used,
+            include_population=self.include_population,
+        )
+        archive = self._admit(state, behaviours, new & (scores > state.threshold), new.sum(dtype=jnp.int32))
+        report = {
+            "archive_size": jnp.minimum(archive.added, self.capacity),
+            "archive_threshold": archive.threshold,
+            "archive_evictions": jnp.maximum(archive.added - self.capacity, 0),
+        }
+        return -scores, archive, report
+
+    def _admit(self, archive: Archive, behaviours: Array, enters: Array, evaluations: Array) -> Archive:
+        entries = enters.sum(dtype=jnp.int32)
+        turn = jnp.cumsum(enters, dtype=jnp.int32) - 1
+        # With more entries than rows only the last stay; two writes to one row would have no fixed winner.
+        stays = enters & (turn >= entries - self.capacity)
+        rows = jnp.where(stays, (archive.added + turn) % self.capacity, self.capacity)
+
+        idle = jnp.where(entries > 0, 0, archive.idle + evaluations)
+        stalled = idle.astype(jnp.float32) > self.patience
+        threshold = jnp.where(stalled, archive.threshold * self.lower_by, archive.threshold)
+        threshold = jnp.where(
+            entries.astype(jnp.float32) > self.crowded, threshold * self.raise_by, threshold
+        )
+        stored = archive.behaviours.at[rows].set(behaviours, mode="drop")
+        return Archive(stored, archive.added + entries, threshold, jnp.where(stalled, 0, idle))

@@ -1,0 +1,136 @@
+"""Distances between behaviours."""
+
+from functools import partial
+
+import jax.numpy as jnp
+from jax import Array, lax
+from jax.typing import ArrayLike
+
+from jaxevo import hardware
+from jaxevo.errors import InputError
+from jaxevo.ops.arrays import as_floats, as_mask, as_rows, ordered_sum
+from jaxevo.settings import check_whole
+
+NO_NEIGHBOUR = 1e30
+"""The novelty of a behaviour that has nothing to be compared with."""
+
+_MOST_BY_INSERTION = 64
+_INSERTION_CHUNK = 64
+_TOP_K_CHUNK = 2048
+
+
+@hardware.jit("k", "include_population")
+def novelty(
+    behaviours: ArrayLike,
+    archive: ArrayLike | None = None,
+    k: int = 15,
+    mask: ArrayLike | None = None,
+    archive_mask: ArrayLike | None = None,
+    *,
+    include_population: bool = True,
+) -> Array:
+    """The mean Euclidean distance from each behaviour to its `k` nearest neighbours, float[N].
+
+    The neighbours are the rows of `archive` [A, D] and, with `include_population`, the other rows of
+    `behaviours` [N, D]. With fewer than `k` the mean is over those there are, and with none it is 1e30.
+    Rows that are not finite, or false in `mask` (bool[N]) or `archive_mask` (bool[A]), are nobody's
+    neighbour; such behaviours get NaN.
+    """
+    k = check_whole("k", k)
+    behaviours, usable = _usable_rows("behaviours", behaviours, mask)
+    if archive is None or jnp.shape(jnp.asarray(archive)) == (0,):
+        archive = behaviours[:0]
+    archive, archived = _usable_rows("archive", archive, archive_mask)
+    if archive.shape[1] != behaviours.shape[1]:
+        raise InputError(
+            f"behaviours have {behaviours.shape[1]} columns, but the archive has {archive.shape[1]}"
+        )
+
+    own = len(behaviours) if include_population else 0
+    points = jnp.concatenate([behaviours[:own], archive.astype(behaviours.dtype)])
+    counts = jnp.concatenate([usable[:own], archived])
+    k = min(k, len(points))
+    if k == 0 or len(behaviours) == 0:
+        return jnp.where(usable, jnp.full_like(behaviours[:, 0], NO_NEIGHBOUR), jnp.nan)
+
+    select = _by_insertion if hardware.on_cpu() and k <= _MOST_BY_INSERTION else _by_top_k
+    itself = jnp.arange(len(behaviours), dtype=jnp.int32) if own else jnp.full(len(behaviours), -1, jnp.int32)
+    nearest = hardware.in_turn_on_cpu(partial(select, k))(behaviours.T, itself, points, counts)
+
+    found = jnp.minimum(counts.sum(dtype=jnp.int32) - int(include_population), k)
+    total = ordered_sum(jnp.where(jnp.arange(k, dtype=jnp.int32)[:, None] < found, jnp.sqrt(nearest), 0))
+    return jnp.where(usable, jnp.where(found > 0, _mean(total, found), NO_NEIGHBOUR), jnp.nan)
+
+
+@hardware.jit()
+def mean_distance(behaviours: ArrayLike, mask: ArrayLike | None = None) -> Array:
+    """The mean Euclidean distance from each row of `behaviours` [N, D] to all rows, itself too; float[N].
+
+    Rows that are not finite, or false in `mask` (bool[N]), do not count and get NaN.
+    """
+    behaviours, usable = _usable_rows("behaviours", behaviours, mask)
+    total = hardware.in_turn_on_cpu(_total_distance)(behaviours, usable)
+    return jnp.where(usable, _mean(total, usable.sum()), jnp.nan)
+
+
+def _usable_rows(name: str, points: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array]:
+    points = as_floats(as_rows(name, points))
+    usable = as_mask(f"the mask of the {name}", mask, len(points)) & jnp.isfinite(points).all(axis=1)
+    return jnp.where(usable[:, None], points, 0), usable
+
+
+def _mean(total: Array, count: Array) -> Array:
+    # XLA turns division by a scalar into this product, but not in every batch; the bits must not vary.
+    return total * (1 / count.astype(total.dtype))
+
+
+def _squared_distances(queries: Array, points: Array) -> Array:
+    """[P, N], from `queries` [D, N] to `points` [P, D]. Subtracting first keeps small distances exact."""
+    return ordered_sum(jnp.square(queries[:, None] - points.T[:, :, None]))
+
+
+def _total_distance(points: Array, counts: Array) -> Array:
+    def add(total: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
+        point, counted = row
+        return total + jnp.where(counted, jnp.sqrt(_squared_distances(queries, point[None])[0]), 0), None
+
+    queries = points.T
+    return lax.scan(add, jnp.zeros_like(queries[0]), (points, counts))[0]
+
+
+def _to_chunk(queries: Array, itself: Array, points: Array, counts: Array, chunk: Array, size: int) -> Array:
+    """Squared distances [size, N] to one chunk of the points; infinite where there is no neighbour."""
+    rows = chunk * size + jnp.arange(size, dtype=jnp.int32)
+    is_neighbour = (counts[rows] & (rows < len(points)))[:, None] & (rows[:, None] != itself[None])
+    return jnp.where(is_neighbour, _squared_distances(queries, points[rows]), jnp.inf)
+
+
+def _by_insertion(k: int, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
+    """The least squared distances [k, N], ascending. Padding after the last point costs nothing."""
+    # Floats that are not negative order as their bits do, and integer min and max need no care for NaN.
+    bits = jnp.dtype(f"int{8 * queries.dtype.itemsize}")
+
+    def insert(nearest: Array, distance: Array) -> tuple[Array, None]:
+        shifted = jnp.concatenate([jnp.zeros_like(nearest[:1]), nearest[:-1]])
+        return lax.optimization_barrier(jnp.minimum(nearest, jnp.maximum(shifted, distance[None]))), None
+
+    def merge(chunk: Array, nearest: Array) -> Array:
+        distances = _to_chunk(queries, itself, points, counts, chunk, _INSERTION_CHUNK).view(bits)
+        # Two insertions a turn alternate between two buffers, which saves a copy.
+        return lax.scan(insert, nearest, distances, unroll=2 if hardware.compiles_loops_whole() else 1)[0]
+
+    last = jnp.max(jnp.arange(len(points), dtype=jnp.int32), where=counts, initial=-1)
+    nothing = jnp.full((k, len(itself)), jnp.inf, queries.dtype).view(bits)
+    return lax.fori_loop(jnp.int32(0), last // _INSERTION_CHUNK + 1, merge, nothing).view(queries.dtype)
+
+
+def _by_top_k(k: int, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
+    """As `_by_insertion`, in a fixed number of large steps, which suits an accelerator and a large k."""
+    size = min(_TOP_K_CHUNK, len(points))
+
+    def merge(nearest: Array, chunk: Array) -> tuple[Array, None]:
+        distances = _to_chunk(queries, itself, points, counts, chunk, size)
+        return -lax.top_k(-jnp.concatenate([nearest, distances.T], axis=1), k)[0], None
+
+    chunks = jnp.arange(-(-len(points) // size), dtype=jnp.int32)
+    return lax.scan(merge, jnp.full((len(itself), k), jnp.inf, queries.dtype), chunks)[0].T

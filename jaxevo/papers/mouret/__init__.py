@@ -1,0 +1,1 @@
+"""Mouret, "Novelty-based Multiobjectivization"."""

@@ -1,0 +1,108 @@
+"""Settings: frozen dataclasses that are pytrees and check their own fields."""
+
+import dataclasses
+import math
+import numbers
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Annotated, Any, Self, dataclass_transform, get_args, get_origin, get_type_hints
+
+import jax
+import numpy as np
+
+from jaxevo.errors import InputError
+
+
+@dataclasses.dataclass(frozen=True)
+class Rule:
+    """How a field is checked, and whether a new value needs a new compilation."""
+
+    check: Callable[[str, Any], Any] = lambda _name, value: value
+    static: bool = False
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Settings:
+    """Subclass this to get a frozen dataclass that can pass through `jit` and `vmap`.
+
+    Fields annotated `int`, `str` or `bool` are static. The others are leaves, so that a grid over them is
+    one `vmap` and one compilation. `Annotated[..., Rule(...)]` overrides this and adds a check.
+    """
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, eq=False)(cls)
+        rules = _rules(cls)
+        static = [name for name, rule in rules.items() if rule.static]
+        leaves = [name for name, rule in rules.items() if not rule.static]
+
+        def flatten(self: Settings) -> tuple[list[Any], tuple[Any, ...]]:
+            children = [(jax.tree_util.GetAttrKey(name), getattr(self, name)) for name in leaves]
+            return children, tuple(getattr(self, name) for name in static)
+
+        def unflatten(static_values: tuple[Any, ...], leaf_values: Any) -> Settings:
+            # JAX rebuilds trees around placeholders and stacked values, which must not be checked.
+            self = object.__new__(cls)
+            vars(self).update(zip(static + leaves, (*static_values, *leaf_values), strict=True))
+            return self
+
+        jax.tree_util.register_pytree_with_keys(cls, flatten, unflatten)
+
+    def __post_init__(self) -> None:
+        for name, rule in _rules(type(self)).items():
+            vars(self)[name] = rule.check(f"{type(self).__name__}'s {name}", getattr(self, name))
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed, checked like a new one."""
+        return dataclasses.replace(self, **changes)
+
+
+@cache
+def _rules(cls: Any) -> dict[str, Rule]:
+    def rule_of(hint: Any) -> Rule:
+        extras = get_args(hint) if get_origin(hint) is Annotated else ()
+        return next((e for e in extras if isinstance(e, Rule)), Rule(static=hint in (int, str, bool)))
+
+    hints = get_type_hints(cls, include_extras=True)
+    return {field.name: rule_of(hints[field.name]) for field in dataclasses.fields(cls)}
+
+
+def is_traced(tree: Any) -> bool:
+    """Whether some value in `tree` is not known until the compiled program runs."""
+    return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(tree))
+
+
+def check_whole(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
+    """`value` as an int from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        bounds = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, not {value!r:.60}")
+    return int(value)
+
+
+def check_number(name: str, value: Any, wanted: str, holds: Callable[[float], bool]) -> Any:
+    """`value` as a finite float32 for which `holds` is true."""
+    if is_traced(value):
+        return value
+    if isinstance(value, jax.Array | np.ndarray) and value.ndim == 0:
+        value = value.item()
+    is_number = isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
+    if not (is_number and abs(value) < 3e38 and holds(float(value))):
+        raise InputError(f"{name} must be {wanted}, not {value!r:.60}")
+    return np.float32(value)
+
+
+def whole(least: int = 1, most: float = math.inf) -> Rule:
+    """The rule for a size."""
+    return Rule(partial(check_whole, least=least, most=most), static=True)
+
+
+def number(wanted: str, holds: Callable[[float], bool]) -> Rule:
+    """The rule for a rate or a threshold; `wanted` says in words what `holds` tests."""
+    return Rule(partial(check_number, wanted=wanted, holds=holds))
+
+
+Size = Annotated[int, whole()]
+Number = Annotated[float, number("a finite number", lambda _: True)]
+Positive = Annotated[float, number("a number above 0", lambda value: value > 0)]
+NotNegative = Annotated[float, number("a number of at least 0", lambda value: value >= 0)]
+Probability = Annotated[float, number("a probability from 0 to 1", lambda value: 0 <= value <= 1)]

@@ -1,0 +1,105 @@
+"""Networks made ready to run: pruned to the neurons that matter, as dense weights, robots last."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from jaxevo import hardware
+from jaxevo.genomes import Network
+
+GAIN = 7
+"""A neuron's value is 1 / (1 + exp(bias − GAIN · Σ weight · source))."""
+
+_WORD = 32
+
+
+class Wiring(NamedTuple):
+    """A block of networks with W neurons each, outputs first, scaled for `update`."""
+
+    weights: Array  # float32[inputs + W − outputs, W, robots]; the sources are inputs, then hidden neurons
+    bias: Array  # float32[W, robots]
+
+
+def live_neurons(network: Network) -> Array:
+    """Which neurons of one network can affect an output, as a bit set uint32[words]."""
+    carries = network.used_links & (network.weight != 0) & (network.source >= network.inputs)
+    words = -(-len(network.bias) // _WORD)
+    sources, targets = (_bit(nodes - network.inputs, words) for nodes in (network.source, network.target))
+
+    def spread(live: Array) -> Array:
+        reaches = carries & ((targets & live[:, None]) != 0).any(axis=0)
+        return live | lax.reduce(jnp.where(reaches[None], sources, 0), np.uint32(0), lax.bitwise_or, (1,))
+
+    outputs = _bits_below(jnp.array([network.outputs], jnp.int32), words)[:, 0]
+    if not hardware.on_cpu():
+        # A loop that ends on data would wait for the host at every turn.
+        return lax.fori_loop(0, len(network.bias) - network.outputs, lambda _, live: spread(live), outputs)
+    before_and_after = lax.while_loop(
+        lambda sets: (sets[0] != sets[1]).any(), lambda sets: (sets[1], spread(sets[1])), (~outputs, outputs)
+    )
+    return before_and_after[1]
+
+
+def count(live: Array) -> Array:
+    """The sizes int32[...] of bit sets [words, ...]."""
+    return lax.population_count(live).astype(jnp.int32).sum(axis=0, dtype=jnp.int32)
+
+
+def contains(live: Array, neurons: Array) -> Array:
+    """Whether each of `neurons` (int32[N]) is in the bit set."""
+    return ((_bit(neurons, len(live)) & live[:, None]) != 0).any(axis=0)
+
+
+def wire(networks: Network, live: Array, width: int) -> Wiring:
+    """The dense form of `networks` [robots], none of which has more than `width` live neurons."""
+    sources, robots = networks.inputs + width - networks.outputs, len(live)
+    rows, columns, values = jax.vmap(_entries, in_axes=(0, 0, None))(networks, live, width)
+    lanes = jnp.arange(robots, dtype=jnp.int32)[:, None]
+    table = (
+        jnp.zeros((sources + 1, width, robots), jnp.float32).at[rows, columns, lanes].set(values, mode="drop")
+    )
+    return Wiring(weights=table[1:], bias=table[0])
+
+
+def update(wiring: Wiring, inputs: Sequence[Array], hidden: Array) -> Array:
+    """All neurons' next values [W, robots] from `inputs`, each [robots], and `hidden` [W − outputs, robots].
+
+    Terms are added one by one, in an order that padding does not change: the bits are the same at any width.
+    """
+    drive = wiring.bias
+    for weights, value in zip(wiring.weights, [*inputs, *hidden], strict=True):
+        drive += weights * value[None]
+    # The logistic function, through the tanh that XLA computes faster.
+    return 0.5 + 0.5 * jnp.tanh(drive)
+
+
+def _entries(network: Network, live: Array, width: int) -> tuple[Array, Array, Array]:
+    """Row, column and value of each bias (in row 0) and each link. Dead ones get a column out of range."""
+
+    def slot(neurons: Array) -> Array:
+        return count(live[:, None] & _bits_below(neurons, len(live)))
+
+    hidden_row = network.inputs - network.outputs + slot(network.source - network.inputs)
+    link_rows = 1 + jnp.where(network.source < network.inputs, network.source, hidden_row)
+    every_neuron = jnp.arange(len(network.bias), dtype=jnp.int32)
+    rows = jnp.concatenate([jnp.zeros_like(every_neuron), link_rows])
+    neurons = jnp.concatenate([every_neuron, network.target - network.inputs])
+    used = jnp.concatenate([network.used_neurons, network.used_links & (network.weight != 0)])
+    columns = jnp.where(used & contains(live, neurons), slot(neurons), width)
+    return rows, columns, jnp.concatenate([-network.bias / 2, GAIN / 2 * network.weight])
+
+
+def _bits_below(neurons: Array, words: int) -> Array:
+    """For each of N neurons, the set of all neurons before it: uint32[words, N]."""
+    starts = _WORD * jnp.arange(words, dtype=jnp.int32)
+    # Shifting by a whole word gives 0, so the subtraction then sets every bit.
+    return (jnp.uint32(1) << jnp.clip(neurons[None] - starts[:, None], 0, _WORD).astype(jnp.uint32)) - 1
+
+
+def _bit(neurons: Array, words: int) -> Array:
+    """For each of N neurons, the set of it alone: uint32[words, N]."""
+    return _bits_below(neurons + 1, words) ^ _bits_below(neurons, words)
