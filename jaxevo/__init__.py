@@ -1,37 +1,47 @@
 """Evolution with several objectives, in JAX."""
 
-from jaxevo.algorithms import NSGA2
+from jaxevo.algorithms import NSGA2, Nessy, RandomSearch
 from jaxevo.errors import InputError
-from jaxevo.experiment import Experiment, Run, dry_run, load, load_best, run, sweep
-from jaxevo.genomes import Graph, Network, load_controller, save_controller
+from jaxevo.experiment import AskTell, Experiment, Run, dry_run, load, load_best, run, sweep
+from jaxevo.genomes import Bits, FixedNetwork, Graph, Network, Reals, load_controller, save_controller
 from jaxevo.hardware import compiler_options
 from jaxevo.objectives import Diversity, Maximize, Minimize, Novelty
-from jaxevo.ops import crowding_distance, novelty, pareto_rank
+from jaxevo.ops import crowding_distance, hypervolume, igd_plus, novelty, pareto_rank
 from jaxevo.settings import Settings
-from jaxevo.tasks import Maze, load_maze
+from jaxevo.tasks import Function, Maze, load_maze, problem
 
 __all__ = [
     "NSGA2",
+    "AskTell",
+    "Bits",
     "Diversity",
     "Experiment",
+    "FixedNetwork",
+    "Function",
     "Graph",
     "InputError",
     "Maximize",
     "Maze",
     "Minimize",
+    "Nessy",
     "Network",
     "Novelty",
+    "RandomSearch",
+    "Reals",
     "Run",
     "Settings",
     "compiler_options",
     "crowding_distance",
     "dry_run",
+    "hypervolume",
+    "igd_plus",
     "load",
     "load_best",
     "load_controller",
     "load_maze",
     "novelty",
     "pareto_rank",
+    "problem",
     "run",
     "save_controller",
     "sweep",

@@ -11,15 +11,30 @@ from typing import IO, Any
 
 from jaxevo.errors import InputError
 
-MOST_JSON_BYTES = 16 * 2**20
+MOST_BYTES = 16 * 2**20
+
+
+def read_small(path: Path, kind: str) -> bytes:
+    """The content of a file of settings, which should be a `kind`."""
+    with path.open("rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path} is over {MOST_BYTES >> 20} MiB, too large for a {kind}")
+    return content
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put a file's name in front of the errors about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_json(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
     """The JSON object in a file that should be a `kind`. One without a version is version 1."""
-    with path.open("rb") as file:
-        content = file.read(MOST_JSON_BYTES + 1)
-    if len(content) > MOST_JSON_BYTES:
-        raise InputError(f"{path} is over {MOST_JSON_BYTES >> 20} MiB, too large for a {kind}")
+    content = read_small(path, kind)
     try:
         document = json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
@@ -66,11 +81,17 @@ def write_text(path: Path, text: str) -> Path:
 
 
 def write_json(path: Path, document: dict[str, Any]) -> Path:
-    """Write `document` atomically, with each innermost list on one line, and return `path`."""
-    text = json.dumps(document, indent=1)
+    """Write `document` atomically, and return `path`."""
+    return write_text(path, json_text(document))
+
+
+def json_text(document: dict[str, Any]) -> str:
+    """Indented JSON with each list of numbers on one line."""
     # Text in JSON never holds a raw line break, so only the layout can match.
-    text = re.sub(r"\[\n[^][{}\"]*\]", lambda match: json.dumps(json.loads(match[0])), text)
-    return write_text(path, text + "\n")
+    lists = r'\[\n[^][{}"]*\]'
+    return (
+        re.sub(lists, lambda match: json.dumps(json.loads(match[0])), json.dumps(document, indent=1)) + "\n"
+    )
 
 
 def refuse_existing(path: Path) -> None:

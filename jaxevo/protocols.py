@@ -3,13 +3,25 @@
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import jax
+import jax.numpy as jnp
 from jax import Array
+
+from jaxevo.ops.arrays import ordered_sum
 
 Individuals = Any
 """A pytree of arrays whose first axis runs over individuals."""
 
 Outcomes = dict[str, Array]
 """Named arrays whose first axis runs over individuals."""
+
+OutcomeForms = dict[str, jax.ShapeDtypeStruct]
+"""The shape and dtype of each of one individual's outcomes."""
+
+VALUE = "value"
+"""The outcome of a function that does not name its result."""
+
+CONSTRAINTS = "constraints"
+"""The outcome that, if a task has it, must be at most 0 throughout for an individual to be feasible."""
 
 Report = dict[str, Array]
 """Named scalars that describe one generation. They go into the run's history."""
@@ -21,6 +33,29 @@ class Population(NamedTuple):
     individuals: Individuals
     outcomes: Outcomes
     present: Array
+
+    @classmethod
+    def unevaluated(cls, individuals: Individuals, forms: OutcomeForms) -> "Population":
+        """`individuals` with blank outcomes, and nobody present."""
+        size = len(jax.tree.leaves(individuals)[0])
+        blank = {name: jnp.zeros((size, *form.shape), form.dtype) for name, form in forms.items()}
+        return cls(individuals, blank, jnp.zeros(size, bool))
+
+    @property
+    def violation(self) -> Array | None:
+        """float32[N]: the sum of each row's constraints that are above 0. None if the task has none."""
+        if CONSTRAINTS not in self.outcomes:
+            return None
+        values = self.outcomes[CONSTRAINTS].reshape(len(self.present), -1).astype(jnp.float32)
+        return ordered_sum(jnp.where(values <= 0, 0, values).T)
+
+    def compact(self) -> "Population":
+        """Only the rows that are present. The length depends on data, so this does not work under `jit`."""
+        return self.take(self.present)
+
+    def joined(self, other: "Population") -> "Population":
+        """These rows, then the other's."""
+        return jax.tree.map(lambda *parts: jnp.concatenate(parts), self, other)
 
     def take(self, rows: Any) -> "Population":
         """The given rows of every array."""
@@ -36,6 +71,17 @@ class Genome(Protocol):
 
     def vary(self, key: Array, parents: Individuals) -> tuple[Individuals, Report]:
         """As many children as parents, and counts of events, which the driver adds up over the run."""
+
+    def decode(self, individuals: Individuals) -> Any:
+        """What the task gets to evaluate."""
+
+
+@runtime_checkable
+class GeneString(Genome, Protocol):
+    """A genome whose individuals are one array [N, genes], so that an algorithm can copy single genes."""
+
+    def perturb(self, key: Array, genes: Array, rate: Any, sigma: Any) -> Array:
+        """Add N(0, sigma²) to each gene with probability `rate`, and make the genes valid again."""
 
 
 @runtime_checkable
@@ -58,7 +104,7 @@ class Objective(Protocol):
         """The first state, given the form of one individual's outcome."""
 
     def score(self, state: Any, values: Array, present: Array, new: Array) -> tuple[Array, Any, Report]:
-        """Scores float[N], lower being better, the next state, and a report.
+        """Scores float[N] or [N, K], lower being better, the next state, and a report.
 
         `values` [N, ...] holds kept and new individuals together. `present` (bool[N]) marks the rows
         that count, and `new` (bool[N]) those evaluated in this generation.
@@ -81,7 +127,7 @@ class Algorithm(Protocol):
     def population(self) -> int:
         """How many individuals `ask` returns."""
 
-    def init(self, key: Array, genome: Genome, outcomes: dict[str, jax.ShapeDtypeStruct]) -> Any:
+    def init(self, key: Array, genome: Genome, outcomes: OutcomeForms) -> Any:
         """The first state, given the form of one individual's outcomes."""
 
     def ask(self, state: Any, key: Array, genome: Genome) -> tuple[Individuals, Report]:

@@ -4,13 +4,23 @@ import dataclasses
 import math
 import numbers
 from collections.abc import Callable
-from functools import cache, partial
-from typing import Annotated, Any, Self, dataclass_transform, get_args, get_origin, get_type_hints
+from functools import partial
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Self,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import jax
 import numpy as np
 
-from jaxevo.errors import InputError
+from jaxevo.errors import InputError, unknown
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,9 +39,12 @@ class Settings:
     one `vmap` and one compilation. `Annotated[..., Rule(...)]` overrides this and adds a check.
     """
 
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+    _rules: ClassVar[dict[str, Rule]]
+
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, eq=False)(cls)
-        rules = _rules(cls)
+        cls._rules = rules = _rules(cls)
         static = [name for name, rule in rules.items() if rule.static]
         leaves = [name for name, rule in rules.items() if not rule.static]
 
@@ -48,15 +61,17 @@ class Settings:
         jax.tree_util.register_pytree_with_keys(cls, flatten, unflatten)
 
     def __post_init__(self) -> None:
-        for name, rule in _rules(type(self)).items():
-            vars(self)[name] = rule.check(f"{type(self).__name__}'s {name}", getattr(self, name))
+        for name, rule in self._rules.items():
+            vars(self)[name] = rule.check(f"{type(self).__name__}.{name}", getattr(self, name))
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed, checked like a new one."""
         return dataclasses.replace(self, **changes)
 
 
-@cache
+S = TypeVar("S", bound=Settings)
+
+
 def _rules(cls: Any) -> dict[str, Rule]:
     def rule_of(hint: Any) -> Rule:
         extras = get_args(hint) if get_origin(hint) is Annotated else ()
@@ -64,6 +79,19 @@ def _rules(cls: Any) -> dict[str, Rule]:
 
     hints = get_type_hints(cls, include_extras=True)
     return {field.name: rule_of(hints[field.name]) for field in dataclasses.fields(cls)}
+
+
+def from_fields(kind: type[S], values: dict[str, Any]) -> S:
+    """Settings from the keys of a file."""
+    fields = {field.name: field for field in dataclasses.fields(kind)}
+    for name in values:
+        if name not in fields:
+            raise unknown(f"setting of {kind.__name__}", name, fields)
+    if missing := [
+        name for name, field in fields.items() if name not in values and field.default is dataclasses.MISSING
+    ]:
+        raise InputError(f"{kind.__name__} needs {', '.join(missing)}")
+    return kind(**values)
 
 
 def is_traced(tree: Any) -> bool:
@@ -101,7 +129,32 @@ def number(wanted: str, holds: Callable[[float], bool]) -> Rule:
     return Rule(partial(check_number, wanted=wanted, holds=holds))
 
 
+def traceable(optional: bool = False) -> Rule:
+    """The rule for a function. One that is a pytree keeps its leaves; any other becomes a pytree without any."""
+
+    def check(name: str, function: Any) -> Any:
+        if function is None and optional:
+            return None
+        if not callable(function):
+            raise InputError(f"{name} must be a function, not {function!r:.60}")
+        return jax.tree_util.Partial(function) if jax.tree_util.all_leaves([function]) else function
+
+    return Rule(check)
+
+
+def _of_type(kind: type, wanted: str) -> Rule:
+    def check(name: str, value: Any) -> Any:
+        if not isinstance(value, kind):
+            raise InputError(f"{name} must be {wanted}, not {value!r:.60}")
+        return value
+
+    return Rule(check, static=True)
+
+
+Flag = Annotated[bool, _of_type(bool, "true or false")]
+Name = Annotated[str, _of_type(str, "a name")]
 Size = Annotated[int, whole()]
+PopulationSize = Annotated[int, whole(2, 1_000_000)]
 Number = Annotated[float, number("a finite number", lambda _: True)]
 Positive = Annotated[float, number("a number above 0", lambda value: value > 0)]
 NotNegative = Annotated[float, number("a number of at least 0", lambda value: value >= 0)]

@@ -1,14 +1,15 @@
 """NSGA-II (Deb and others, 2002)."""
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 
 from jaxevo.ops import crowding_distance, pareto_rank
-from jaxevo.protocols import Genome, Individuals, Population, Report
-from jaxevo.settings import Settings, whole
+from jaxevo.ops.sorting import sort_order
+from jaxevo.protocols import Genome, Individuals, OutcomeForms, Population, Report
+from jaxevo.settings import PopulationSize, Settings
 
 
 class NSGA2State(NamedTuple):
@@ -20,20 +21,23 @@ class NSGA2State(NamedTuple):
 
 
 class NSGA2(Settings):
-    """Parents by binary tournament and survivors by rank, then crowding. Ties break at random."""
+    """Parents by binary tournament and survivors by rank, then crowding. Ties break at random.
 
-    population: Annotated[int, whole(2, 1_000_000)] = 100
+    Constraints follow Deb's rule: the feasible beat the infeasible, and of those the lesser violation wins.
+    """
 
-    def init(self, key: Array, genome: Genome, outcomes: dict[str, jax.ShapeDtypeStruct]) -> NSGA2State:
+    population: PopulationSize = 100
+
+    def init(self, key: Array, genome: Genome, outcomes: OutcomeForms) -> NSGA2State:
         size = self.population
-        blank = {name: jnp.zeros((size, *value.shape), value.dtype) for name, value in outcomes.items()}
-        kept = Population(genome.sample(key, size), blank, present=jnp.zeros(size, bool))
+        kept = Population.unevaluated(genome.sample(key, size), outcomes)
         return NSGA2State(kept, jnp.zeros(size, jnp.int32), jnp.zeros(size, jnp.float32))
 
     def ask(self, state: NSGA2State, key: Array, genome: Genome) -> tuple[Individuals, Report]:
         """The random first population until it has been told; children from then on."""
         tournament_key, vary_key = jax.random.split(key)
-        one, other = jax.random.randint(tournament_key, (2, self.population), 0, self.population, jnp.int32)
+        draws = jax.random.bits(tournament_key, (2, self.population), jnp.uint32)
+        one, other = (draws % self.population).astype(jnp.int32)
         roomier = (state.rank[other] == state.rank[one]) & (state.crowding[other] > state.crowding[one])
         winners = jnp.where((state.rank[other] < state.rank[one]) | roomier, other, one)
         children, report = genome.vary(vary_key, state.kept.take(winners).individuals)
@@ -43,10 +47,20 @@ class NSGA2(Settings):
         return jax.tree.map(lambda a, b: jnp.where(state.kept.present[0], a, b), (children, report), first)
 
     def tell(self, state: NSGA2State, key: Array, candidates: Population, scores: Array) -> NSGA2State:
-        shuffled = jax.random.permutation(key, jnp.arange(len(scores), dtype=jnp.int32))
+        shuffled = sort_order(jax.random.bits(key, (len(scores),), jnp.uint32))
         scores, present = scores[shuffled], candidates.present[shuffled]
-        rank = pareto_rank(scores, present)
+        if (violation := candidates.violation) is None:
+            rank = pareto_rank(scores, present)
+        else:
+            rank = _constrained_rank(scores, violation[shuffled], present)
         crowding = crowding_distance(scores, rank, present).astype(jnp.float32)
-        best_first = lax.sort((rank, -crowding, shuffled), num_keys=2)
-        rank, tightness, rows = (column[: self.population] for column in best_first)
-        return NSGA2State(candidates.take(rows), rank, -tightness)
+        survivors = sort_order(rank, -crowding)[: self.population]
+        return NSGA2State(candidates.take(shuffled[survivors]), rank[survivors], crowding[survivors])
+
+
+def _constrained_rank(scores: Array, violation: Array, present: Array) -> Array:
+    failed = jnp.isnan(scores).any(axis=1)
+    feasible = present & ~failed & (violation == 0)
+    by_scores = pareto_rank(scores, feasible)
+    by_violation = pareto_rank(jnp.where(failed, jnp.nan, violation), present & ~feasible)
+    return jnp.where(feasible, by_scores, jnp.max(by_scores, where=feasible, initial=-1) + 1 + by_violation)

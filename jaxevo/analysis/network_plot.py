@@ -1,8 +1,8 @@
 """A picture of a network."""
 
 from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyArrowPatch
@@ -19,18 +19,18 @@ def draw_network(
     links = [link for link in network.link_list() if link[2]]
     layers = _layers(network, links)
     places = {
-        node: np.array([1 - depth / (len(layers) - 1), 1 - (row + 0.5 + 0.15 * (depth % 2)) / len(layer)])
+        node: (1 - depth / (len(layers) - 1), 1 - (row + 0.5 + 0.15 * (depth % 2)) / len(layer))
         for depth, layer in enumerate(layers)
         for row, node in enumerate(layer)
     }
     for source, target, weight in (link for link in links if link[1] in places):
-        style = {"color": _EXCITES if weight > 0 else _INHIBITS, "linewidth": min(abs(weight), 3)}
+        style: Any = {"color": _EXCITES if weight > 0 else _INHIBITS, "linewidth": min(abs(weight), 3)}
+        (x, y), end = places[source], places[target]
         if source == target:
-            axes.add_patch(Circle(tuple(places[source] + (0, 0.04)), 0.025, fill=False, **style))
+            axes.add_patch(Circle((x, y + 0.04), 0.025, fill=False, **style))
         else:
-            ends = tuple(places[source]), tuple(places[target])
-            arrow = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.15", "mutation_scale": 11}
-            axes.add_patch(FancyArrowPatch(*ends, shrinkA=9, shrinkB=9, **arrow, **style))
+            style |= {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.15", "mutation_scale": 11}
+            axes.add_patch(FancyArrowPatch((x, y), end, shrinkA=9, shrinkB=9, **style))
     for node, (x, y) in places.items():
         axes.plot(x, y, "o", markersize=17, markerfacecolor="white", markeredgecolor="black")
         axes.text(x, y, str(node), ha="center", va="center", fontsize=8)

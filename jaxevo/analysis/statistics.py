@@ -1,8 +1,8 @@
 """Statistics over seeds. A run that never solves is counted as such in every one of them."""
 
 import warnings
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -72,6 +72,13 @@ def in_blocks(array: xr.DataArray, dimension: str) -> Iterator[xr.DataArray]:
     step = max(1, _VALUES_AT_ONCE * array.sizes[dimension] // array.size)
     for first in range(0, array.sizes[dimension], step):
         yield array.isel({dimension: slice(first, first + step)}).compute()
+
+
+def over_fronts(indicator: Callable[[Any, Any], Any], fronts: xr.DataArray, reference: Any) -> np.ndarray:
+    """`indicator(front, reference)` for each seed of `fronts` [seed, point, M]."""
+    return np.array(
+        [indicator(front, reference) for block in in_blocks(fronts, "seed") for front in block.to_numpy()]
+    )
 
 
 def success_rate(times: SolveTimes) -> Interval:

@@ -6,6 +6,9 @@ import sys
 import typer
 
 from jaxevo.cli.maze import maze, replay
+from jaxevo.cli.optimize import monessy, optimize
+from jaxevo.cli.results import best, export, report
+from jaxevo.cli.sweep import sweep
 from jaxevo.errors import InputError
 
 _INTERRUPTED = 130
@@ -13,7 +16,7 @@ _INTERRUPTED = 130
 app = typer.Typer(
     help="Evolution with several objectives, in JAX.", add_completion=False, rich_markup_mode=None
 )
-for command in (maze, replay):
+for command in (maze, replay, monessy, optimize, sweep, report, export, best):
     app.command()(command)
 
 

@@ -1,7 +1,8 @@
 """An experiment: the four parts of a run, and the checks that they fit together."""
 
+import dataclasses
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any
 
 import jax
@@ -9,10 +10,12 @@ import numpy as np
 
 from jaxevo.errors import InputError
 from jaxevo.objectives.direct import Direct
-from jaxevo.protocols import Algorithm, Genome, Objective, Task
-from jaxevo.settings import Rule, Settings
+from jaxevo.protocols import CONSTRAINTS, Algorithm, Genome, Objective, OutcomeForms, Task
+from jaxevo.settings import Rule, Settings, check_whole, traceable
 
-OutcomeForms = dict[str, jax.ShapeDtypeStruct]
+Metric = Callable[[Any], Any]
+
+_LEAST_DEFAULT_FRONT = 100
 
 
 def _part(kind: Any) -> Rule:
@@ -36,11 +39,27 @@ def _check_objectives(name: str, objectives: Any) -> tuple[Objective, ...]:
     return tuple(_part(Objective).check(f"each of {name}", objective) for objective in objectives)
 
 
+def _check_metrics(name: str, metrics: Any) -> dict[str, Metric]:
+    if not isinstance(metrics, Mapping):
+        raise InputError(f"{name} must be a dict from names to functions")
+    return {key: traceable().check(f"the metric {key!r}", metric) for key, metric in metrics.items()}
+
+
+def _check_capacity(name: str, capacity: Any) -> int | None:
+    return None if capacity is None else check_whole(name, capacity, 0, 1_000_000)
+
+
 class Experiment(Settings):
     """Everything that defines a run, apart from its key and its length.
 
     `criterion`, a `Minimize` or a `Maximize`, says who is reported as the best, and has no effect on
     selection. It defaults to the first such objective, or else to the task's own `criterion`.
+
+    With two or more values to minimise or maximise, a run keeps its front, in `front_capacity` rows: by
+    default as many as the population has, and at least 100. With 0 it keeps none, which is faster.
+
+    `metrics` are named functions of a `Snapshot`. Their values in each generation go into the history.
+    `counts` are such functions too, whose whole numbers are added up over the run.
     """
 
     task: Annotated[Task, _part(Task)]
@@ -48,18 +67,32 @@ class Experiment(Settings):
     objectives: Annotated[Sequence[Objective], Rule(_check_objectives)]
     algorithm: Annotated[Algorithm, _part(Algorithm)]
     criterion: Direct | None = None
+    front_capacity: Annotated[int | None, Rule(_check_capacity, static=True)] = None
+    metrics: Annotated[Mapping[str, Metric], Rule(_check_metrics)] = dataclasses.field(default_factory=dict)
+    counts: Annotated[Mapping[str, Metric], Rule(_check_metrics)] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.criterion, Direct | None):
             raise InputError(
-                f"Experiment's criterion must be a Minimize or a Maximize, not {self.criterion!r:.60}"
+                f"Experiment.criterion must be a Minimize or a Maximize, not {self.criterion!r:.60}"
             )
+
+    @property
+    def goals(self) -> list[Direct]:
+        """The objectives that depend on an individual alone, and so define a front."""
+        return [objective for objective in self.objectives if isinstance(objective, Direct)]
+
+    @property
+    def front_rows(self) -> int:
+        """The front's capacity in force."""
+        default = max(self.algorithm.population, _LEAST_DEFAULT_FRONT)
+        return default if self.front_capacity is None else self.front_capacity
 
     @property
     def judge(self) -> Direct | None:
         """The criterion in force, if there is any."""
-        choices = (self.criterion, *self.objectives, getattr(self.task, "criterion", None))
+        choices = (self.criterion, *self.goals, getattr(self.task, "criterion", None))
         return next((choice for choice in choices if isinstance(choice, Direct)), None)
 
     @property
@@ -73,7 +106,9 @@ class Experiment(Settings):
 
         def evaluate(experiment: Experiment) -> Any:
             key = jax.random.key(0)
-            return experiment.task.evaluate(experiment.genome.sample(key, size), key)
+            return experiment.task.evaluate(
+                experiment.genome.decode(experiment.genome.sample(key, size)), key
+            )
 
         outcomes = jax.eval_shape(evaluate, self)
         if not isinstance(outcomes, dict) or not all(hasattr(value, "shape") for value in outcomes.values()):
@@ -91,6 +126,13 @@ class Experiment(Settings):
                     f"{type(reader).__name__} needs the outcome {reader.outcome!r},"
                     f" but {task} returns only {', '.join(map(repr, forms))}"
                 )
-        if self.judge:
-            self.judge.init(forms[self.judge.outcome])
+        if self.criterion and forms[self.criterion.outcome].size != 1:
+            shape = list(forms[self.criterion.outcome].shape)
+            raise InputError(
+                f"the criterion needs one number, but {task} gives {self.criterion.outcome!r} the shape {shape}"
+            )
+        if CONSTRAINTS in forms and (forms[CONSTRAINTS].dtype == bool or not forms[CONSTRAINTS].size):
+            raise InputError(
+                "constraints must be one or more numbers, at most 0 where feasible, not truth values"
+            )
         return forms

@@ -18,10 +18,8 @@ _LARGEST_VALUE = 1e6
 def load_controller(path: str | Path) -> Network:
     """Read one network from a controller file."""
     document = files.read_json(Path(path), "controller", VERSION)
-    try:
+    with files.naming(Path(path)):
         return network_from_json(document)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def save_controller(network: Network, path: str | Path) -> None:

@@ -52,11 +52,14 @@ class Graph(Settings):
             ("link_capacity", self.initial_links[1]),
         ):
             if getattr(self, capacity) < needed:
-                raise InputError(f"Graph's {capacity} must be at least {needed} to hold a new network")
+                raise InputError(f"Graph.{capacity} must be at least {needed} to hold a new network")
 
     def sample(self, key: Array, count: int) -> Network:
         """`count` random networks."""
         return jax.vmap(self._sample_one)(jax.random.split(key, count))
+
+    def decode(self, individuals: Network) -> Network:
+        return individuals
 
     def vary(self, key: Array, parents: Network) -> tuple[Network, Report]:
         """A mutated copy of each of the networks `parents`."""

@@ -5,13 +5,13 @@ from jax import Array
 
 from jaxevo.ops import mean_distance
 from jaxevo.protocols import Report
-from jaxevo.settings import Settings
+from jaxevo.settings import Name, Settings
 
 
 class Diversity(Settings):
     """Prefer a high mean distance to the population, parents and children together."""
 
-    outcome: str = "behaviour"
+    outcome: Name = "behaviour"
 
     def init(self, value: jax.ShapeDtypeStruct) -> None:
         return None

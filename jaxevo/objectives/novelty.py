@@ -8,7 +8,7 @@ from jax import Array
 
 from jaxevo.ops import novelty
 from jaxevo.protocols import Report
-from jaxevo.settings import NotNegative, Positive, Settings, Size, whole
+from jaxevo.settings import Flag, Name, NotNegative, Positive, Settings, Size, whole
 
 
 class Archive(NamedTuple):
@@ -34,9 +34,9 @@ class Novelty(Settings):
     `archive_threshold`, and `archive_evictions`: how many of the oldest entries have made room so far.
     """
 
-    outcome: str = "behaviour"
+    outcome: Name = "behaviour"
     k: Size = 15
-    include_population: bool = True
+    include_population: Flag = True
     threshold: NotNegative = 10.0
     crowded: NotNegative = 4
     raise_by: Positive = 1.05

@@ -40,3 +40,13 @@ def ordered_sum(values: Array) -> Array:
         return values[0]
     total = ordered_sum(values[:half] + values[half : 2 * half])
     return total + values[-1] if len(values) % 2 else total
+
+
+def ordered_mean(values: Array) -> Array:
+    """The mean over the first axis, in a fixed order."""
+    return divided(ordered_sum(values), len(values))
+
+
+def divided(values: Array, by: Array | int) -> Array:
+    """`values / by` for a scalar. XLA turns that into this product, but not in every batch size."""
+    return values * (1 / jnp.asarray(by).astype(values.dtype))

@@ -5,10 +5,12 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
 
+from jaxevo import hardware
 from jaxevo.ops.arrays import as_column, as_floats, as_mask, as_rows, ordered_sum
+from jaxevo.ops.sorting import sort_order, unsort
 
 
-@jax.jit
+@hardware.jit()
 def crowding_distance(points: ArrayLike, ranks: ArrayLike, mask: ArrayLike | None = None) -> Array:
     """How much room each point has in its front, float[N], for all fronts at once.
 
@@ -23,20 +25,24 @@ def crowding_distance(points: ArrayLike, ranks: ArrayLike, mask: ArrayLike | Non
     if count == 0:
         return points[:, 0]
     fronts = jnp.where(usable, ranks, jnp.iinfo(jnp.int32).max)
-    shares = jax.vmap(_share_of_one_objective, in_axes=(1, None))(points, fronts)
+    orders = jax.vmap(sort_order, in_axes=(None, 1))(fronts, points)
+    first, last = _ends_of_fronts(fronts[orders[0]])
+    shares = jax.vmap(_share_of_one_objective, in_axes=(1, 0, None, None))(points, orders, first, last)
     return jnp.where(usable, ordered_sum(shares), 0)
 
 
-def _share_of_one_objective(values: Array, fronts: Array) -> Array:
-    rows = jnp.arange(len(values), dtype=jnp.int32)
-    # Halving is exact, and keeps the difference of two finite values finite.
-    fronts, values, order = lax.sort((fronts, values / 2, rows), num_keys=3, is_stable=False)
-    first = lax.cummax(jnp.where(fronts != jnp.roll(fronts, 1), rows, 0))
-    last = lax.cummin(jnp.where(fronts != jnp.roll(fronts, -1), rows, rows[-1]), reverse=True)
+def _ends_of_fronts(fronts: Array) -> tuple[Array, Array]:
+    """For each of the sorted `fronts`, the first and the last place that has the same."""
+    places = jnp.arange(len(fronts), dtype=jnp.int32)
+    first = lax.cummax(jnp.where(fronts != jnp.roll(fronts, 1), places, 0))
+    return first, jnp.zeros_like(places).at[first].max(places)[first]
 
-    below, above = jnp.roll(values, 1), jnp.roll(values, -1)
+
+def _share_of_one_objective(values: Array, order: Array, first: Array, last: Array) -> Array:
+    values = values[order] / 2  # halving is exact, and keeps the difference of two finite values finite
+    below, above, least, most = jnp.roll(values, 1), jnp.roll(values, -1), values[first], values[last]
     gap = jnp.where(above == below, 0, above - below)
-    share = jnp.where(jnp.isinf(gap), 1, gap / (values[last] - values[first]))
-    share = jnp.where((rows == first) | (rows == last), jnp.inf, share)
-    share = jnp.where((values[first] == values[last]) & (first < last), 0, share)
-    return jnp.zeros_like(share).at[order].set(share, unique_indices=True)
+    share = jnp.where(jnp.isinf(gap), 1, gap / (most - least))
+    places = jnp.arange(len(values), dtype=jnp.int32)
+    share = jnp.where((places == first) | (places == last), jnp.inf, share)
+    return unsort(jnp.where((least == most) & (first < last), 0, share), order)

@@ -8,7 +8,7 @@ from jax.typing import ArrayLike
 
 from jaxevo import hardware
 from jaxevo.errors import InputError
-from jaxevo.ops.arrays import as_floats, as_mask, as_rows, ordered_sum
+from jaxevo.ops.arrays import as_floats, as_mask, as_rows, divided, ordered_sum
 from jaxevo.settings import check_whole
 
 NO_NEIGHBOUR = 1e30
@@ -59,7 +59,7 @@ def novelty(
 
     found = jnp.minimum(counts.sum(dtype=jnp.int32) - int(include_population), k)
     total = ordered_sum(jnp.where(jnp.arange(k, dtype=jnp.int32)[:, None] < found, jnp.sqrt(nearest), 0))
-    return jnp.where(usable, jnp.where(found > 0, _mean(total, found), NO_NEIGHBOUR), jnp.nan)
+    return jnp.where(usable, jnp.where(found > 0, divided(total, found), NO_NEIGHBOUR), jnp.nan)
 
 
 @hardware.jit()
@@ -70,18 +70,13 @@ def mean_distance(behaviours: ArrayLike, mask: ArrayLike | None = None) -> Array
     """
     behaviours, usable = _usable_rows("behaviours", behaviours, mask)
     total = hardware.in_turn_on_cpu(_total_distance)(behaviours, usable)
-    return jnp.where(usable, _mean(total, usable.sum()), jnp.nan)
+    return jnp.where(usable, divided(total, usable.sum()), jnp.nan)
 
 
 def _usable_rows(name: str, points: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array]:
     points = as_floats(as_rows(name, points))
     usable = as_mask(f"the mask of the {name}", mask, len(points)) & jnp.isfinite(points).all(axis=1)
     return jnp.where(usable[:, None], points, 0), usable
-
-
-def _mean(total: Array, count: Array) -> Array:
-    # XLA turns division by a scalar into this product, but not in every batch; the bits must not vary.
-    return total * (1 / count.astype(total.dtype))
 
 
 def _squared_distances(queries: Array, points: Array) -> Array:

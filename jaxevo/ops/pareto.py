@@ -8,6 +8,7 @@ from jax.typing import ArrayLike
 
 from jaxevo import hardware
 from jaxevo.ops.arrays import as_mask, as_rows
+from jaxevo.ops.sorting import sort_order, unsort
 from jaxevo.settings import is_traced
 
 
@@ -34,27 +35,35 @@ def _keep_order(points: np.ndarray) -> np.ndarray:
 @hardware.jit()
 def _pareto_rank(points: ArrayLike, mask: ArrayLike | None) -> Array:
     points = as_rows("points", points)
-    count, objectives = points.shape
+    count = len(points)
     mask = as_mask("mask", mask, count)
     if count == 0:
         return jnp.zeros(0, jnp.int32)
     usable = mask & ~jnp.isnan(points).any(axis=1)
+    ranks, _ = _ranks_and_repeats(points, usable)
+    fronts = jnp.max(ranks, where=usable, initial=-1) + 1
+    return jnp.where(usable, ranks, jnp.where(mask, fronts, count))
 
+
+def non_dominated(points: Array, usable: Array) -> Array:
+    """bool[N]: the best front among the `usable` of `points` [N, M], with only the first of equal points."""
+    ranks, repeats = _ranks_and_repeats(points, usable)
+    return usable & (ranks == 0) & ~repeats
+
+
+def _ranks_and_repeats(points: Array, usable: Array) -> tuple[Array, Array]:
+    """For the `usable` rows: the rank, and whether an earlier row is equal."""
     # In lexicographic order a point can only be dominated by earlier ones, so one pass ranks them all.
-    rows = jnp.arange(count, dtype=jnp.int32)
-    _, *columns, order = lax.sort((~usable, *points.T, rows), num_keys=objectives + 1, is_stable=False)
-    ordered = jnp.stack(columns)
-    repeats = (ordered == jnp.roll(ordered, 1, axis=1)).all(axis=0) & (rows > 0)
-    if objectives == 1:
+    order = sort_order(~usable, *points.T)
+    ordered = points[order].T
+    repeats = (ordered == jnp.roll(ordered, 1, axis=1)).all(axis=0).at[0].set(False)
+    if len(ordered) == 1:
         ranks = jnp.cumsum(~repeats, dtype=jnp.int32) - 1
-    elif objectives == 2:
+    elif len(ordered) == 2:
         ranks = _rank_by_bisection(ordered[1], repeats)
     else:
         ranks = _rank_by_comparison(ordered[1:], repeats)
-
-    ranks = jnp.zeros_like(ranks).at[order].set(ranks, unique_indices=True)
-    fronts = jnp.max(ranks, where=usable, initial=-1) + 1
-    return jnp.where(usable, ranks, jnp.where(mask, fronts, count))
+    return unsort(ranks, order), unsort(repeats, order)
 
 
 @hardware.in_turn_on_cpu

@@ -1,5 +1,7 @@
 """Tasks turn individuals into named outcomes."""
 
+from jaxevo.tasks.function import Function
 from jaxevo.tasks.maze import Maze, load_maze
+from jaxevo.tasks.problems import problem
 
-__all__ = ["Maze", "load_maze"]
+__all__ = ["Function", "Maze", "load_maze", "problem"]

@@ -16,7 +16,7 @@ class Entries(NamedTuple):
 
     cell: np.ndarray
     seed: np.ndarray
-    first: np.ndarray  # the first generation that the row covers
+    first: np.ndarray  # a piece's first generation; for a result, 1 if the run ended by being solved
     stop: np.ndarray  # the generation after its last
     file: np.ndarray
     row: np.ndarray
@@ -58,6 +58,10 @@ class Ledger:
         self.whole = _unbroken(self.pieces)
         self.results = self._newest(entries("results"))
         self.states = self._newest(entries("states"))
+
+    def finished(self, generations: int) -> Entries:
+        """The results of the runs that have reached `generations`, or the sweep's target."""
+        return self.results.take((self.results.stop >= generations) | (self.results.first == 1))
 
     def _newest(self, entries: Entries) -> Entries:
         runs, lengths = np.append(self.whole.run, -1), np.append(self.whole.stop, 0)

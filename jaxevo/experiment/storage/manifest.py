@@ -36,6 +36,13 @@ def stored_manifest(folder: Path) -> Manifest | None:
     return None
 
 
+def cell_labels(manifest: Manifest) -> dict[str, Any]:
+    """The labels along each axis of the cells, which are numbered with the last axis changing fastest."""
+    return {"variant": list(manifest["variants"])} | {
+        path: axis["labels"] for path, axis in manifest["grid"].items()
+    }
+
+
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     files.write_json(folder / NAME, manifest)
 

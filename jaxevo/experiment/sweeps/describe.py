@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -12,9 +13,9 @@ import jax
 import numpy as np
 
 from jaxevo.experiment.definition import Experiment
-from jaxevo.experiment.loop import generation, start
+from jaxevo.experiment.generation import generation, start
 
-_MOST_NUMBERS_LISTED = 256
+_MOST_NUMBERS_LISTED = 4096
 
 
 def describe(value: Any) -> Any:
@@ -27,6 +28,9 @@ def describe(value: Any) -> Any:
         return (array.astype(str).astype(float) if array.dtype.kind == "f" else array).tolist()
     if value is None or isinstance(value, bool | int | float | str):
         return value
+    if isinstance(value, partial):
+        arguments = [*value.args, value.keywords] if value.args or value.keywords else []
+        return [describe(value.func), *describe(arguments)] if arguments else describe(value.func)
     if dataclasses.is_dataclass(value):
         fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
         return {"type": type(value).__name__, **fields}
@@ -73,6 +77,10 @@ def _plain(array: Any) -> np.ndarray:
 
 
 def _has_user_code(value: Any) -> bool:
+    if isinstance(value, partial):
+        return _has_user_code([value.func, value.args, value.keywords])
+    if isinstance(value, Mapping):
+        return _has_user_code(list(value.values()))
     if isinstance(value, list | tuple):
         return any(map(_has_user_code, value))
     if value is None or isinstance(value, bool | int | float | str | np.ndarray | np.generic | jax.Array):

@@ -13,7 +13,7 @@ import xarray as xr
 from jaxevo import hardware
 from jaxevo.errors import InputError
 from jaxevo.experiment.storage import manifest as manifests
-from jaxevo.experiment.storage.dataset import finished, load
+from jaxevo.experiment.storage.dataset import load
 from jaxevo.experiment.storage.ledger import CHECKPOINTS, Ledger
 from jaxevo.experiment.sweeps import locks, sizing
 from jaxevo.experiment.sweeps.backlog import Backlog
@@ -117,7 +117,7 @@ def _prepare(
     plan: Plan, folder: Path, workers: list[jax.Device], ledger: Ledger
 ) -> tuple[Plan, manifests.Manifest]:
     """Check that the sweep belongs in the folder and fits the machine. Changes nothing."""
-    recorded_batches = {}
+    recorded_batches: dict[str, int] = {}
     if stored := manifests.stored_manifest(folder):
         manifests.check_same_experiment(folder, stored, plan.request)
         for name, held in (("seeds", ledger.pieces.seed + 1), ("generations", ledger.pieces.stop)):
@@ -129,7 +129,7 @@ def _prepare(
         recorded_batches = stored["batches"] if stored["seeds"] == plan.seeds and not plan.batch else {}
     manifest = plan.request | plan.contents() | {"batches": _batches(plan, workers, recorded_batches)}
     sizing.check_disk(
-        folder, sizing.disk_needed(plan) * (1 - len(finished(manifest, ledger).seed) / plan.runs)
+        folder, sizing.disk_needed(plan) * (1 - len(ledger.finished(plan.generations).seed) / plan.runs)
     )
     return plan, manifest
 
@@ -149,7 +149,7 @@ def _backlogs(plan: Plan, manifest: manifests.Manifest, ledger: Ledger) -> list[
     """This process's share of the runs that are not finished."""
     to_do = np.zeros((plan.cells, plan.seeds), bool)
     to_do.reshape(-1)[jax.process_index() :: jax.process_count()] = True
-    done = finished(manifest, ledger)
+    done = ledger.finished(plan.generations)
     to_do[done.cell, done.seed] = False
     states = ledger.states.take(ledger.states.stop < plan.generations)
     backlogs = [

@@ -8,12 +8,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
+from jax.typing import ArrayLike
 
 from jaxevo import hardware
 from jaxevo.errors import unknown
-from jaxevo.experiment import loop
 from jaxevo.experiment.definition import Experiment
-from jaxevo.experiment.loop import State
+from jaxevo.experiment.generation import State, generation, start
 from jaxevo.protocols import Report
 
 _HISTORY_BUFFER_BYTES = 8 * 2**20
@@ -118,15 +118,13 @@ def _axes(settings: Experiment) -> Any:
 
 
 # NumPy cannot hold a typed key, so between calls a state holds its key's data.
-def _new_state(experiment: Experiment, seed: Array) -> State:
-    state = loop.start(experiment, jax.random.key(seed))
+def _new_state(experiment: Experiment, seed: ArrayLike) -> State:
+    state = start(experiment, jax.random.key(seed))
     return state._replace(key=jax.random.key_data(state.key))
 
 
 def _next_state(record: tuple[str, ...], experiment: Experiment, state: State) -> tuple[State, Report]:
-    after, report = loop.generation(
-        experiment, state._replace(key=jax.random.wrap_key_data(state.key)), record
-    )
+    after, report = generation(experiment, state._replace(key=jax.random.wrap_key_data(state.key)), record)
     return after._replace(key=state.key), report
 
 
@@ -136,7 +134,7 @@ def _first_generation(experiment: Experiment, record: tuple[str, ...]) -> tuple[
 
 
 @hardware.jit()
-def _start(settings: Experiment, seeds: Array) -> State:
+def _start(settings: Experiment, seeds: ArrayLike) -> State:
     return jax.vmap(_new_state, (_axes(settings), 0))(settings, seeds)
 
 
@@ -144,8 +142,8 @@ def _start(settings: Experiment, seeds: Array) -> State:
 def _advance(
     settings: Experiment,
     state: State,
-    generations: Array,
-    target: Array | None,
+    generations: ArrayLike,
+    target: ArrayLike | None,
     length: int,
     record: tuple[str, ...],
 ) -> tuple[State, Array, Report, Array]:
@@ -164,7 +162,7 @@ def _advance(
         }
         if target is not None and (judge := settings.judge):
             solved = judge.cost(report["best_so_far"]) < judge.cost(
-                target.astype(report["best_so_far"].dtype)
+                jnp.asarray(target, report["best_so_far"].dtype)
             )
         return state, done + 1, history, solved
 

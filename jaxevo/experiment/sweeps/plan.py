@@ -54,8 +54,6 @@ class Plan:
             self.batch = check_whole("batch", self.batch)
         if self.until is not None:
             self.until = check_number("until", self.until, "a finite number", lambda _: True)
-            if not all(experiment.judge for experiment in self.variants.values()):
-                raise InputError("until needs a criterion to compare with; give the Experiment one")
         if not isinstance(self.extendable, bool):
             raise InputError(f"extendable must be true or false, not {self.extendable!r:.60}")
         self.recording = Recording(
@@ -108,6 +106,8 @@ class Plan:
 
     def contents(self) -> Manifest:
         """The part of the manifest that says what the results hold."""
+        if self.until is not None and not all(family.forms[0].best for family in self.families):
+            raise InputError("until needs a criterion that is one number; give the Experiment one")
         judges = {name: experiment.judge for name, experiment in self.variants.items()}
         return {
             "criteria": {name: j and {"outcome": j.outcome, "sign": j.sign} for name, j in judges.items()},

@@ -4,15 +4,14 @@ import time
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import jax
 import numpy as np
 
 from jaxevo.experiment.storage.ledger import CHECKPOINTS, PARTS
 from jaxevo.experiment.storage.parts import named_leaves, write_part
-from jaxevo.experiment.sweeps.describe import software
-from jaxevo.experiment.sweeps.family import Runs, size_in_bytes
+from jaxevo.experiment.sweeps.describe import describe, software
+from jaxevo.experiment.sweeps.family import Family, Runs, size_in_bytes
 from jaxevo.experiment.sweeps.plan import Plan
 from jaxevo.experiment.sweeps.variables import history_of, results_of
 from jaxevo.genomes import Network
@@ -24,12 +23,14 @@ _SAVE_EVERY_BYTES = 16 * 2**20
 class Recorder:
     """Use it as a context manager: leaving waits for the last write."""
 
-    def __init__(self, plan: Plan, folder: Path, device: jax.Device, individuals: Any) -> None:
+    def __init__(self, plan: Plan, folder: Path, device: jax.Device, family: Family) -> None:
         self._plan, self._folder = plan, folder
         self._name, self._saves = uuid.uuid4().hex[:12], 0
+        individuals = family.forms[0].algorithm.kept.individuals
         is_network = isinstance(individuals, Network)
         self._note = {
             "software": software(),
+            "task": describe(family.example.task),
             "device": device.device_kind,
             "network": {"inputs": individuals.inputs, "outputs": individuals.outputs} if is_network else None,
         }

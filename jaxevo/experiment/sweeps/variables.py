@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from jaxevo.errors import InputError
-from jaxevo.experiment.loop import State
+from jaxevo.experiment.generation import State
 from jaxevo.experiment.sweeps.family import Family, Recording
 
-_LEADING = {"population": ["individual"], "winner": []}
+_LEADING = {"population": ["individual"], "front": ["point"], "winner": []}
 
 
 def history_of(report: dict[str, Any], recording: Recording) -> dict[str, Any]:
@@ -21,6 +21,11 @@ def results_of(state: State, report: dict[str, Any], recording: Recording) -> di
     """What is kept of a run's end."""
     results = {f"final_{name}": value for name, value in report.items() if name not in recording.record}
     results |= {f"population_{name}": value for name, value in state.algorithm.kept.outcomes.items()}
+    if state.front:
+        results |= {f"front_{name}": value for name, value in state.front.outcomes.items()}
+        results["front_present"] = state.front.present
+        if hasattr(state.front.individuals, "shape"):
+            results["front_genes"] = state.front.individuals
     if state.best:
         results |= {f"winner_{name}": value for name, value in state.best.outcomes.items()}
         results["found_at"] = state.best.generation
@@ -52,6 +57,6 @@ def _dimensions(name: str, count: int, outcomes: dict[str, Any]) -> list[str]:
     prefix, _, rest = name.partition("_")
     if name in outcomes:
         prefix, rest = "population", name
-    if prefix not in _LEADING:
+    if prefix not in _LEADING or rest not in (*outcomes, "present", "genes"):
         return [f"{name}_axis{axis}" for axis in range(count)]
     return [*_LEADING[prefix], *(f"{rest}_axis{axis}" for axis in range(count))][:count]

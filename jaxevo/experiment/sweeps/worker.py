@@ -29,8 +29,7 @@ class Crew:
     def work(self, backlogs: list[Backlog], device: jax.Device) -> None:
         """Take runs from each backlog in turn until none is left."""
         for backlog in backlogs:
-            individuals = backlog.family.forms[0].algorithm.kept.individuals
-            with Recorder(self.plan, self.folder, device, individuals) as recorder:
+            with Recorder(self.plan, self.folder, device, backlog.family) as recorder:
                 _Shift(self, backlog, device, recorder).work()
 
 
@@ -90,7 +89,7 @@ class _Shift:
         plan, recorder, started = self._crew.plan, self._recorder, time.perf_counter()
         runs, waiting = self._held.take(slice(batch)), self._held.take(slice(batch, None))
         settings, state = self._on_device(runs, batch)
-        reached = runs.state.generation.astype(np.int64)
+        reached = np.asarray(runs.state.generation, np.int64)
         while True:
             state, reports, solved = self._one_chunk(settings, state, plan.generations - int(reached.max()))
             reports, solved = (

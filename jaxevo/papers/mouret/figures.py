@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from jaxevo.analysis import statistics
-from jaxevo.analysis.canvas import legend, line_style, picture
+from jaxevo.analysis.canvas import legend, picture
+from jaxevo.analysis.curves import draw_share_solved, scale_generations, styles_by_order
 from jaxevo.analysis.maze_plots import draw_maze, draw_robot, save_path
 from jaxevo.analysis.network_plot import draw_network
 from jaxevo.analysis.statistics import SolveTimes
@@ -21,13 +21,15 @@ RECORDED_SEEDS = 10
 """Figure 1.7 picks its typical run from this many seeds, whose populations are kept."""
 
 _SHOWN_IF_UNSOLVED = 200
+_style = styles_by_order(list(VARIANTS))
 
 
 def save_paper_figures(results: xr.Dataset, maze: Maze, folder: Path) -> None:
     """Figures 1.1 to 1.7."""
     solved = solve_times(results, SOLVED)
     blocks = statistics.in_blocks(results["best"], "seed")
-    mean_best = sum(block.sum("seed", skipna=False, dtype=float) for block in blocks) / results.sizes["seed"]
+    totals = xr.concat([block.sum("seed", skipna=False, dtype=float) for block in blocks], "block")
+    mean_best = totals.sum("block", skipna=False) / results.sizes["seed"]
     _robot_and_map(folder / "1.1-robot-and-map.png", maze)
     _mean_best(folder / "1.2-best-fitness.png", mean_best, results.sizes["seed"], zoom=False)
     _mean_best(folder / "1.3-best-fitness-zoom.png", mean_best, results.sizes["seed"], zoom=True)
@@ -45,10 +47,6 @@ def save_winner_figures(network: Network, title: str, maze: Maze, folder: Path) 
     with picture(folder / "winner-network.png", 7.5, 5) as figure:
         draw_network(figure.subplots(), network, inputs, ["left wheel", "right wheel"])
         figure.suptitle(title)
-
-
-def _style(variant: str) -> dict:
-    return line_style(list(VARIANTS).index(variant))
 
 
 def _robot_and_map(file: Path, maze: Maze) -> None:
@@ -83,20 +81,9 @@ def _mean_best(file: Path, mean_best: xr.DataArray, runs: int, zoom: bool) -> No
 
 def _converged(file: Path, solved: dict[str, SolveTimes], target: float) -> None:
     with picture(file, 7.5, 4) as figure:
-        axes, lines = figure.subplots(), []
-        for name, times in solved.items():
-            generations = np.arange(times.budget.max())
-            lines += axes.step(
-                generations, statistics.share_solved(times, generations), where="post", **_style(name)
-            )
-        legend(axes, lines, list(solved))
-        _generation_scale(axes, len(generations))
-        axes.set(
-            xlabel="generation",
-            ylim=(-0.02, 1.02),
-            title=f"Runs that came within {-target:g} units of the goal",
-        )
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes = figure.subplots()
+        draw_share_solved(axes, solved, _style)
+        axes.set_title(f"Runs that came within {-target:g} units of the goal")
 
 
 def _generations_to_converge(file: Path, solved: dict[str, SolveTimes]) -> None:
@@ -110,23 +97,13 @@ def _generations_to_converge(file: Path, solved: dict[str, SolveTimes]) -> None:
                 axes.plot(
                     times.capped[chosen], heights[chosen], marker, color=colour, markersize=4, clip_on=False
                 )
-        _generation_scale(axes, int(times.budget.max()))
+        scale_generations(axes, int(times.budget.max()))
         axes.set_yticks(range(len(solved)), list(solved))
         axes.yaxis.set_inverted(True)
         axes.set(
             xlabel="generation (▶ unsolved, counted at the budget)",
             title="Generations to converge: each run, and the mean",
         )
-
-
-def _generation_scale(axes: Axes, generations: int) -> None:
-    """Most runs converge early, so a long study gets a logarithmic axis."""
-    if generations > 200:
-        axes.set_xscale("symlog", linthresh=10, linscale=0.7)
-        axes.xaxis.set_major_formatter("{x:.0f}")
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_xlim(0, generations)
 
 
 def _exploration(file: Path, results: xr.Dataset, solved: dict[str, SolveTimes], maze: Maze) -> None:
@@ -152,7 +129,7 @@ def _exploration(file: Path, results: xr.Dataset, solved: dict[str, SolveTimes],
             above.set_axis_off()
             below.plot(run["generation"], run["best"], linewidth=1, **_style(name))
             below.axvspan(0, last, color="#dddddd")
-            _generation_scale(below, run.sizes["generation"])
+            scale_generations(below, run.sizes["generation"])
             below.set(xlabel="generation", ylabel="best fitness")
 
 

@@ -1,0 +1,139 @@
+"""The genome of real numbers within bounds."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from jaxevo.errors import InputError
+from jaxevo.protocols import Report
+from jaxevo.settings import NotNegative, Probability, Rule, Settings, is_traced, traceable, whole
+
+MOST_GENES = 10_000_000
+_LARGEST_BOUND = 1e37
+
+
+def _check_bound(name: str, bound: Any) -> Any:
+    if is_traced(bound):
+        return jnp.asarray(bound, jnp.float32)
+    try:
+        values = np.asarray(bound, float)
+    except (TypeError, ValueError):
+        values = np.array(np.nan)
+    if not (np.abs(values) < _LARGEST_BOUND).all():
+        raise InputError(f"{name} must be a finite number, or one for each gene, not {bound!r:.60}")
+    return values.astype(np.float32)
+
+
+Bound = Annotated[Any, Rule(_check_bound)]
+
+
+class Reals(Settings):
+    """Individuals are float32[size], between `low` and `high`: two numbers, or one of each for each gene.
+
+    Children come from Deb's simulated binary crossover, for a share `crossover` of pairs, and then polynomial
+    mutation of `mutations` genes on average. A higher index keeps them nearer to their parents.
+    `decoder`, if given, turns one individual's genes into what the task takes, such as a network.
+    """
+
+    size: Annotated[int, whole(1, MOST_GENES)]
+    low: Bound = 0.0
+    high: Bound = 1.0
+    crossover: Probability = 1.0
+    crossover_index: NotNegative = 15.0
+    mutations: NotNegative = 1.0
+    mutation_index: NotNegative = 20.0
+    decoder: Annotated[Callable[[Array], Any] | None, traceable(optional=True)] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, bound in (("low", self.low), ("high", self.high)):
+            if bound.shape not in ((), (self.size,)):
+                raise InputError(f"Reals has {self.size} genes, but its {name} has shape {list(bound.shape)}")
+        if not is_traced((self.low, self.high)):
+            low, high = (np.broadcast_to(bound, self.size) for bound in (self.low, self.high))
+            for gene in np.flatnonzero(low > high)[:1]:
+                raise InputError(
+                    f"the bounds of Reals are in the wrong order: for gene {gene}, low is {low[gene]:g} and high is {high[gene]:g}"
+                )
+
+    def sample(self, key: Array, count: int) -> Array:
+        """`count` uniform individuals."""
+        return self.between_bounds(jax.random.uniform(key, (count, self.size), jnp.float32))
+
+    def between_bounds(self, shares: Array) -> Array:
+        """The genes [N, size] that lie `shares` of the way from `low` to `high`."""
+        low, high = self._bounds
+        return jnp.clip(low + shares * (high - low), low, high)
+
+    def decode(self, individuals: Array) -> Any:
+        return individuals if self.decoder is None else jax.vmap(self.decoder)(individuals)
+
+    def vary(self, key: Array, parents: Array) -> tuple[Array, Report]:
+        """Children [N, size]. The first half of `parents` mates with the second."""
+        count, pairs = len(parents), (len(parents) + 1) // 2
+        draws = jax.random.bits(key, (pairs + (pairs + count) * self.size,), jnp.uint32)
+        pair_draws, gene_draws, mutation_draws = jnp.split(draws, [pairs, pairs + pairs * self.size])
+        # The two lowest bits of a gene's draw say whether it crosses, and whether the child gets the upper value.
+        gene_draws = gene_draws.reshape(pairs, self.size)
+        gene_draws = jnp.where(_unit(pair_draws)[:, None] < self.crossover, gene_draws, 0)
+        first, second = parents[:pairs], parents[-pairs:]
+        halves = (first, second), (second, first), (gene_draws, gene_draws ^ 2)
+        rows = [jnp.concatenate(half)[:count] for half in halves]
+        rows += [jnp.broadcast_to(bound, parents.shape) for bound in self._bounds]
+        # Flat arrays fill a CPU's vectors, however short the genome is.
+        genes, mates, gene_draws, low, high = lax.optimization_barrier([array.reshape(-1) for array in rows])
+        genes = lax.optimization_barrier(self._cross(genes, mates, gene_draws, low, high))
+        return lax.optimization_barrier(self._mutate(genes, mutation_draws, low, high)).reshape(
+            parents.shape
+        ), {}
+
+    def perturb(self, key: Array, genes: Array, rate: float, sigma: float) -> Array:
+        """Add N(0, sigma²) to each of `genes` [N, size] with probability `rate`, within the bounds."""
+        chosen, shares = _choose(jax.random.bits(key, genes.shape, jnp.uint32), rate)
+        noise = sigma * 2**0.5 * lax.erf_inv(jnp.clip(2 * shares - 1, -1 + 2**-24, 1 - 2**-24))
+        return jnp.where(chosen, jnp.clip(genes + noise, *self._bounds), genes)
+
+    @property
+    def _bounds(self) -> tuple[Array, Array]:
+        return jnp.reshape(self.low, (1, -1)), jnp.reshape(self.high, (1, -1))
+
+    def _cross(self, genes: Array, mates: Array, draws: Array, low: Array, high: Array) -> Array:
+        """One child's value of each gene. The spread about the parents' middle is cut off at the bounds."""
+        lesser, greater = jnp.minimum(genes, mates), jnp.maximum(genes, mates)
+        gap, upper, exponent = greater - lesser, draws & 2 == 2, self.crossover_index + 1
+        room = jnp.where(upper, high - greater, lesser - low)
+        mass = _unit(draws) * (2 - _power(gap / (gap + 2 * room), exponent))
+        spread = _power(jnp.where(mass <= 1, mass, 1 / (2 - mass)), 1 / exponent)
+        child = lesser + gap / 2 * jnp.where(upper, 1 + spread, 1 - spread)
+        return jnp.where((draws & 1 == 1) & (gap > 0), jnp.clip(child, low, high), genes)
+
+    def _mutate(self, genes: Array, draws: Array, low: Array, high: Array) -> Array:
+        # At most half of the genes, or a short genome would never pass on what crossover found.
+        chosen, shares = _choose(draws, jnp.minimum(self.mutations / self.size, 0.5))
+        down = shares < 0.5
+        room, tail = jnp.where(down, genes - low, high - genes), 2 * jnp.where(down, shares, 1 - shares)
+        span, exponent = high - low, self.mutation_index + 1
+        step = span * (1 - _power(tail + (1 - tail) * _power(1 - room / span, exponent), 1 / exponent))
+        return jnp.where(
+            chosen & (span > 0), jnp.clip(jnp.where(down, genes - step, genes + step), low, high), genes
+        )
+
+
+def _unit(draws: Array) -> Array:
+    """Uniform in [0, 1), from the upper 24 of 32 random bits."""
+    return (draws >> 8).astype(jnp.int32).astype(jnp.float32) * 2**-24
+
+
+def _choose(draws: Array, rate: Array | float) -> tuple[Array, Array]:
+    """Which draws fall below `rate`; and where they do, a second uniform number, which saves drawing one."""
+    shares = (draws >> 1).astype(jnp.int32).astype(jnp.float32) * (2**-31 / rate)
+    return (shares < 1) | (rate >= 1), jnp.minimum(shares, 1)
+
+
+def _power(base: Array, exponent: Array | float) -> Array:
+    """On a CPU, XLA vectorises exp and log but not pow."""
+    return jnp.exp(exponent * jnp.log(jnp.maximum(base, 0)))

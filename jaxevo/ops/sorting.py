@@ -1,0 +1,51 @@
+"""Sorting, made fast for the short arrays of a population."""
+
+import jax.numpy as jnp
+from jax import Array, lax
+
+from jaxevo import hardware
+
+_MOST_BY_COUNTING = 768
+_CHUNK = 16
+
+
+def sort_order(*keys: Array) -> Array:
+    """The rows, int32[N], in stable lexicographic order of `keys`, each [N]. −0.0 equals 0.0."""
+    rows = jnp.arange(len(keys[0]), dtype=jnp.int32)
+    keys = tuple(map(_as_integers, keys))
+    if len(rows) > _MOST_BY_COUNTING or not hardware.on_cpu():
+        return lax.sort((*keys, rows), num_keys=len(keys))[-1]
+    return unsort(rows, _places_by_counting(keys))
+
+
+def _places_by_counting(keys: tuple[Array, ...]) -> Array:
+    """XLA's sort makes a call for each comparison; comparing all pairs in vectors is several times faster."""
+    count = len(keys[0])
+    # Padding sorts last, so it changes nobody's place.
+    keys = tuple(
+        jnp.pad(key, (0, -count % _CHUNK), constant_values=key.dtype.type(jnp.iinfo(key.dtype).max))
+        for key in keys
+    )
+    rows = jnp.arange(len(keys[0]), dtype=jnp.int32)
+
+    def count_chunk(places: Array, chunk: tuple[Array, ...]) -> tuple[Array, None]:
+        before = chunk[-1][:, None] < rows[None]
+        for others, own in reversed(list(zip(chunk, keys, strict=False))):
+            before = (others[:, None] < own[None]) | ((others[:, None] == own[None]) & before)
+        return places + before.sum(axis=0, dtype=jnp.int32), None
+
+    chunks = tuple(key.reshape(-1, _CHUNK) for key in (*keys, rows))
+    return lax.scan(count_chunk, jnp.zeros_like(rows), chunks)[0][:count]
+
+
+def unsort(values: Array, order: Array) -> Array:
+    """Put `values`, which are in `order`, back into their rows."""
+    return jnp.zeros_like(values).at[order].set(values, unique_indices=True, mode="promise_in_bounds")
+
+
+def _as_integers(key: Array) -> Array:
+    """Integers in the same order as `key`. A NaN goes to one end."""
+    if not jnp.issubdtype(key.dtype, jnp.floating):
+        return key.astype(jnp.int32) if key.dtype.itemsize < 4 else key
+    bits = key.view(f"int{8 * key.dtype.itemsize}")
+    return jnp.where(key == 0, 0, jnp.where(bits < 0, -(bits & jnp.iinfo(bits.dtype).max), bits))

@@ -1,0 +1,1 @@
+"""Köppen and Rudlof, on Nessy and Monessy."""

@@ -1,0 +1,1 @@
+"""The standard test problems, with any algorithm."""
