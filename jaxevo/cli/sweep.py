@@ -35,9 +35,8 @@ def sweep(
     """Run the variants, settings and seeds that a file describes."""
     _join(slurm, coordinator, processes, process)
     overrides = {"out": out, "seeds": seeds, "generations": generations}
-    arguments = read_sweep_file(file) | {
-        name: value for name, value in overrides.items() if value is not None
-    }
+    arguments = read_sweep_file(file)
+    arguments.update({name: value for name, value in overrides.items() if value is not None})
     folder = arguments.pop("out")
     if dry_run:
         conclude([_estimate_table(experiment.dry_run(**arguments))], [])

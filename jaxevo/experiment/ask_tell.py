@@ -79,7 +79,7 @@ class YourFunction(Settings):
         return self.example
 
 
-def _as_numbers(name: str, values: Any) -> np.ndarray:
+def _as_numbers(name: str, values: Any) -> Any:
     try:
         return np.asarray(values, jnp.result_type(float))
     except (TypeError, ValueError):

@@ -35,7 +35,8 @@ class Reals(Settings):
     """Individuals are float32[size], between `low` and `high`: two numbers, or one of each for each gene.
 
     Children come from Deb's simulated binary crossover, for a share `crossover` of pairs, and then polynomial
-    mutation of `mutations` genes on average. A higher index keeps them nearer to their parents.
+    mutation of `mutations` genes on average, and of one in a child that would be its parent's copy.
+    A higher index keeps them nearer to their parents.
     `decoder`, if given, turns one individual's genes into what the task takes, such as a network.
     """
 
@@ -75,21 +76,29 @@ class Reals(Settings):
     def vary(self, key: Array, parents: Array) -> tuple[Array, Report]:
         """Children [N, size]. The first half of `parents` mates with the second."""
         count, pairs = len(parents), (len(parents) + 1) // 2
-        draws = jax.random.bits(key, (pairs + (pairs + count) * self.size,), jnp.uint32)
-        pair_draws, gene_draws, mutation_draws = jnp.split(draws, [pairs, pairs + pairs * self.size])
-        # The two lowest bits of a gene's draw say whether it crosses, and whether the child gets the upper value.
-        gene_draws = gene_draws.reshape(pairs, self.size)
-        gene_draws = jnp.where(_unit(pair_draws)[:, None] < self.crossover, gene_draws, 0)
+        sizes = pairs, pairs * self.size, count, count * self.size
+        draws = jax.random.bits(key, (sum(sizes),), jnp.uint32)
+        pair_draws, cross_draws, child_draws, mutation_draws = jnp.split(draws, np.cumsum(sizes[:-1]))
+
+        # A draw's two lowest bits say whether the gene crosses, and whether the child gets the upper value.
+        cross_draws = jnp.where(
+            _unit(pair_draws)[:, None] < self.crossover, cross_draws.reshape(pairs, -1), 0
+        )
         first, second = parents[:pairs], parents[-pairs:]
-        halves = (first, second), (second, first), (gene_draws, gene_draws ^ 2)
-        rows = [jnp.concatenate(half)[:count] for half in halves]
-        rows += [jnp.broadcast_to(bound, parents.shape) for bound in self._bounds]
-        # Flat arrays fill a CPU's vectors, however short the genome is.
-        genes, mates, gene_draws, low, high = lax.optimization_barrier([array.reshape(-1) for array in rows])
-        genes = lax.optimization_barrier(self._cross(genes, mates, gene_draws, low, high))
-        return lax.optimization_barrier(self._mutate(genes, mutation_draws, low, high)).reshape(
-            parents.shape
-        ), {}
+        halves = (first, second), (second, first), (cross_draws, cross_draws ^ 2)
+        genes, mates, cross_draws = (jnp.concatenate(half)[:count] for half in halves)
+        children = self._elementwise(self._cross, genes, mates, cross_draws)
+
+        # At most half of the genes, or a short genome would never pass on what crossover found.
+        rate = jnp.minimum(self.mutations / self.size, 0.5)
+        chosen, shares = _choose(mutation_draws.reshape(count, -1), rate)
+        # A copy of its parent would waste an evaluation, and a place on the front.
+        is_copy = ((children == genes) & ~chosen).all(axis=1) & (rate > 0)
+        forced = is_copy[:, None] & (
+            (child_draws % self.size)[:, None] == jnp.arange(self.size, dtype=jnp.uint32)[None]
+        )
+        shares = jnp.where(forced, _unit(child_draws)[:, None], jnp.where(chosen, shares, -1))
+        return self._elementwise(self._mutate, children, shares), {}
 
     def perturb(self, key: Array, genes: Array, rate: float, sigma: float) -> Array:
         """Add N(0, sigma²) to each of `genes` [N, size] with probability `rate`, within the bounds."""
@@ -111,16 +120,25 @@ class Reals(Settings):
         child = lesser + gap / 2 * jnp.where(upper, 1 + spread, 1 - spread)
         return jnp.where((draws & 1 == 1) & (gap > 0), jnp.clip(child, low, high), genes)
 
-    def _mutate(self, genes: Array, draws: Array, low: Array, high: Array) -> Array:
-        # At most half of the genes, or a short genome would never pass on what crossover found.
-        chosen, shares = _choose(draws, jnp.minimum(self.mutations / self.size, 0.5))
+    def _mutate(self, genes: Array, shares: Array, low: Array, high: Array) -> Array:
+        """Move each gene by its uniform number in `shares`, unless that is negative."""
         down = shares < 0.5
         room, tail = jnp.where(down, genes - low, high - genes), 2 * jnp.where(down, shares, 1 - shares)
         span, exponent = high - low, self.mutation_index + 1
         step = span * (1 - _power(tail + (1 - tail) * _power(1 - room / span, exponent), 1 / exponent))
+        # Close to a bound that rounds to 0 in single precision, and the search would stall; this is its limit.
+        step = jnp.where(exponent * room < 2e-3 * span, (1 - tail) * room, step)
         return jnp.where(
-            chosen & (span > 0), jnp.clip(jnp.where(down, genes - step, genes + step), low, high), genes
+            (shares >= 0) & (span > 0),
+            jnp.clip(jnp.where(down, genes - step, genes + step), low, high),
+            genes,
         )
+
+    def _elementwise(self, operator: Callable[..., Array], *arrays: Array) -> Array:
+        """`operator(*arrays, low, high)` on flat arrays, which fill a CPU's vectors however short a genome is."""
+        shape = arrays[0].shape
+        flat = [jnp.broadcast_to(array, shape).reshape(-1) for array in (*arrays, *self._bounds)]
+        return lax.optimization_barrier(operator(*lax.optimization_barrier(flat))).reshape(shape)
 
 
 def _unit(draws: Array) -> Array:

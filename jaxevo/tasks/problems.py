@@ -69,11 +69,9 @@ def dtlz1(x: Array) -> tuple[Array, ...]:
 
 
 def dtlz2(x: Array) -> tuple[Array, ...]:
-    scale, cos, sin = (
-        1 + ordered_sum((x[2:] - 0.5) ** 2),
-        jnp.cos(jnp.pi / 2 * x[:2]),
-        jnp.sin(jnp.pi / 2 * x[:2]),
-    )
+    # In single precision cos(π/2) is negative, which would reward a point for being far from the front.
+    cos, sin = jnp.sin(jnp.pi / 2 * (1 - x[:2])), jnp.sin(jnp.pi / 2 * x[:2])
+    scale = 1 + ordered_sum((x[2:] - 0.5) ** 2)
     return scale * cos[0] * cos[1], scale * cos[0] * sin[1], scale * sin[0]
 
 

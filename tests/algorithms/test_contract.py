@@ -1,0 +1,57 @@
+"""What holds for every algorithm with every genome that it takes."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import jaxevo as je
+from tests.helpers import assert_same_bits, row
+
+GENOMES = {
+    "Reals": (je.Reals(5, -1, 1), "crossover"),
+    "Bits": (je.Bits(35, je.Reals(5, -1, 1), gray=True), "crossover"),
+    "Graph": (je.Graph(2, 1, (3, 4), (5, 6), neuron_capacity=8, link_capacity=12), "nudge"),
+}
+ALGORITHMS = {"NSGA2": je.NSGA2(15), "Nessy": je.Nessy(15), "RandomSearch": je.RandomSearch(15)}
+PAIRS = [(a, g) for a in ALGORITHMS for g in GENOMES if (a, g) != ("Nessy", "Graph")]
+
+
+def treacherous(individual):
+    """Two objectives. Wherever the first would be best, the second fails."""
+    x = individual.weight / 2 if isinstance(individual, je.Network) else individual
+    return x[0] + x[1] ** 2, jnp.where(x[0] < -0.4, jnp.nan, x[2] ** 2 - x[0])
+
+
+def test_every_public_algorithm_and_genome_is_covered():
+    public = {name: getattr(je, name) for name in je.__all__}
+    assert {name for name, kind in public.items() if hasattr(kind, "init") and hasattr(kind, "ask")} == set(
+        ALGORITHMS
+    )
+    assert {name for name, kind in public.items() if hasattr(kind, "vary")} == set(GENOMES)
+
+
+@pytest.mark.parametrize(("algorithm", "genome"), PAIRS)
+def test_contract(algorithm, genome, compilations):
+    settings, rate = GENOMES[genome]
+    experiment = je.Experiment(je.Function(treacherous), settings, [je.Minimize()], ALGORITHMS[algorithm])
+    keys = jax.random.split(jax.random.key(0), 3)
+    first, second = keys[0], keys[1]
+
+    compilations.clear()
+    alone = je.run(experiment, second, 30)
+    assert_same_bits(alone, je.run(experiment, second, 30))
+    other = je.run(experiment.replace(genome=settings.replace(**{rate: 0.3})), first, 30)
+    assert sum("_run" in name for name in compilations) == 1
+    assert not np.array_equal(
+        alone.population.outcomes["value"], other.population.outcomes["value"], equal_nan=True
+    )
+
+    runs = jax.jit(jax.vmap(lambda key: je.run(experiment, key, 30)))(keys)
+    assert_same_bits(alone, row(runs, 1))
+
+    assert (runs.history["failed_evaluations"][:, -1] > 0).all()
+    on_front = np.asarray(runs.front.outcomes["value"])[np.asarray(runs.front.present)]
+    assert len(on_front) >= 3 and not np.isnan(on_front).any()
+    failed = np.isnan(runs.population.outcomes["value"]).any(axis=-1).mean()
+    assert failed <= {"NSGA2": 0, "Nessy": 0.2, "RandomSearch": 0.6}[algorithm]

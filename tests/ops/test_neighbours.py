@@ -1,0 +1,68 @@
+import jax
+import numpy as np
+import pytest
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+from jaxevo import InputError, novelty
+from jaxevo.ops import mean_distance
+
+
+def test_a_twin_is_a_neighbour_but_oneself_is_not():
+    population, archive = [(10, 0), (10, 0), (0, 3)], [(0, 0)]
+    assert novelty(population, archive, k=1).tolist() == [0, 0, 3]
+    assert novelty(population, archive, k=1, include_population=False).tolist() == [10, 10, 3]
+
+
+def test_the_mean_is_over_the_neighbours_that_there_are():
+    padded = np.array([(0, 4), (0, 0), (np.nan, 0)])
+    scores = novelty(np.array([(0, 0), (3, 0), (1, 1)]), padded, 15, np.array([1, 1, 0]), np.array([1, 0, 1]))
+    np.testing.assert_array_equal(scores, [3.5, 4, np.nan])
+
+
+@pytest.mark.parametrize("archive", [None, [], np.zeros((0, 2))])
+def test_without_neighbours_novelty_is_large_and_finite(archive):
+    assert novelty(np.eye(2), archive, include_population=False).tolist() == [np.float32(1e30)] * 2
+    assert novelty(np.ones((1, 2)), archive).tolist() == [np.float32(1e30)]
+
+
+def test_small_distances_far_from_the_origin_survive():
+    np.testing.assert_allclose(novelty(np.array([(200, 200), (200.01, 200)])), 0.01, rtol=2e-3)
+
+
+def check_against_scipy(dimensions, k, levels):
+    rng = np.random.default_rng(k)
+    behaviours, archive = (
+        rng.integers(levels, size=(3, n, dimensions)).astype(np.float32) for n in (101, 2500)
+    )
+    used = np.arange(2500) < np.array([[130], [2500], [777]])
+    scores = jax.vmap(lambda b, a, m: novelty(b, a, k, archive_mask=m))(behaviours, archive, used)
+    for own, stored, mask, found in zip(behaviours, archive, used, scores, strict=True):
+        distances = cKDTree(np.vstack([own, stored[mask]])).query(own, k + 1)[0]
+        np.testing.assert_allclose(found, distances[:, 1:].mean(axis=1), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "k", "levels"), [(2, 15, 12), (2, 15, 10**5), (1, 1, 500), (7, 100, 3)]
+)
+def test_novelty_agrees_with_scipy(dimensions, k, levels):
+    check_against_scipy(dimensions, k, levels)
+
+
+def test_novelty_agrees_with_scipy_when_shaped_for_an_accelerator(accelerator_shapes):
+    check_against_scipy(2, 15, 12)
+
+
+def test_mean_distance_agrees_with_scipy():
+    points = np.random.default_rng(0).normal(size=(50, 3))
+    mask = np.arange(50) % 7 > 0
+    np.testing.assert_allclose(
+        mean_distance(points, mask)[mask], cdist(points[mask], points[mask]).mean(axis=1), rtol=1e-5
+    )
+
+
+def test_bad_arguments_are_named():
+    with pytest.raises(InputError, match="2 columns, but the archive has 3"):
+        novelty(np.zeros((4, 2)), np.zeros((4, 3)))
+    with pytest.raises(InputError, match="k must be"):
+        novelty(np.zeros((4, 2)), k=0)
