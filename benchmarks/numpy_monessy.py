@@ -16,9 +16,7 @@ def monessy_hits(seeds, cycles=1000, dtype=np.float32):
     hits = np.zeros(seeds, int)
     for _ in range(cycles):
         x, y = (place_values @ genes.reshape(seeds, 2, 22, SOLUTIONS).astype(dtype) - 4).swapaxes(0, 1)
-        costs = (
-            1 - np.exp(-np.stack([(x - 1) ** 2 + (y + 1) ** 2, (x + 1) ** 2 + (y - 1) ** 2], axis=1))
-        ) ** 9
+        costs = (1 - np.exp(-np.stack([(x - 1) ** 2 + (y + 1) ** 2, (x + 1) ** 2 + (y - 1) ** 2], axis=1))) ** 9
         hits += (costs < 0.4).all(axis=1).sum(axis=1)
 
         running, draws = weights.cumsum(axis=2), rng.random((seeds, GENES, 1), dtype)

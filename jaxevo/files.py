@@ -43,9 +43,7 @@ def read_json(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
         raise InputError(f"{path} is not a {kind}: it must hold one JSON object")
     version = document.setdefault("version", 1)
     if version not in range(1, newest_version + 1):
-        raise InputError(
-            f"{path} has format version {version!r:.20}; this jaxevo reads up to {newest_version}"
-        )
+        raise InputError(f"{path} has format version {version!r:.20}; this jaxevo reads up to {newest_version}")
     return document
 
 
@@ -89,9 +87,7 @@ def json_text(document: dict[str, Any]) -> str:
     """Indented JSON with each list of numbers on one line."""
     # Text in JSON never holds a raw line break, so only the layout can match.
     lists = r'\[\n[^][{}"]*\]'
-    return (
-        re.sub(lists, lambda match: json.dumps(json.loads(match[0])), json.dumps(document, indent=1)) + "\n"
-    )
+    return re.sub(lists, lambda match: json.dumps(json.loads(match[0])), json.dumps(document, indent=1)) + "\n"
 
 
 def refuse_existing(path: Path) -> None:

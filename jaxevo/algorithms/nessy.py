@@ -53,8 +53,7 @@ class Nessy(Settings):
         objectives = (draws[1] * costs.shape[1]).astype(jnp.int32)
         choices = roulette(state.weights, draws[0])
         return NessyState(
-            solutions,
-            *cycle(solutions.individuals, costs, state.weights, choices, objectives, self.learning_rate),
+            solutions, *cycle(solutions.individuals, costs, state.weights, choices, objectives, self.learning_rate)
         )
 
 
@@ -111,7 +110,5 @@ def _penalised(costs: Array, violation: Array) -> Array:
 
 def _as_gene_string(genome: Genome) -> GeneString:
     if not isinstance(genome, GeneString):
-        raise InputError(
-            f"Nessy needs a genome that is a string of genes, Bits or Reals, not {type(genome).__name__}"
-        )
+        raise InputError(f"Nessy needs a genome that is a string of genes, Bits or Reals, not {type(genome).__name__}")
     return genome

@@ -25,7 +25,5 @@ class RandomSearch(Settings):
     def ask(self, state: RandomSearchState, key: Array, genome: Genome) -> tuple[Individuals, Report]:
         return genome.sample(key, self.population), {}
 
-    def tell(
-        self, state: RandomSearchState, key: Array, candidates: Population, scores: Array
-    ) -> RandomSearchState:
+    def tell(self, state: RandomSearchState, key: Array, candidates: Population, scores: Array) -> RandomSearchState:
         return RandomSearchState(candidates.take(slice(-self.population, None)))

@@ -42,10 +42,7 @@ def picture(path: Path, width: float = 6.4, height: float = 4.0) -> Iterator[Fig
 
 def line_style(number: int) -> dict[str, Any]:
     """A colour and a dash pattern for the `number`th line."""
-    return {
-        "color": COLOURS[number % len(COLOURS)],
-        "linestyle": ("-", "--", ":")[number // len(COLOURS) % 3],
-    }
+    return {"color": COLOURS[number % len(COLOURS)], "linestyle": ("-", "--", ":")[number // len(COLOURS) % 3]}
 
 
 def legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:

@@ -20,10 +20,7 @@ def overview(groups: list[Group], target: float | None) -> Table:
     names, timed = measure_names(groups), any(group.times for group in groups)
     rows = []
     for group in groups:
-        row = [
-            group.name,
-            f"{group.finished:,}" + (f" of {group.planned:,}" if group.finished < group.planned else ""),
-        ]
+        row = [group.name, f"{group.finished:,}" + (f" of {group.planned:,}" if group.finished < group.planned else "")]
         if group.times:
             rate, median = statistics.success_rate(group.times), statistics.median_time(group.times)
             row += ["{:.1%} ({:.1%} to {:.1%})".format(*rate), median_generation(median)]
@@ -39,9 +36,7 @@ def overview(groups: list[Group], target: float | None) -> Table:
     ]
     if timed and any(group.finished < group.planned for group in groups):
         notes.append("Runs that are under way count as unsolved so far.")
-    return Table(
-        "Results", ["group", "runs", *["solved", "median generation"] * timed, *names], rows, " ".join(notes)
-    )
+    return Table("Results", ["group", "runs", *["solved", "median generation"] * timed, *names], rows, " ".join(notes))
 
 
 def time_tests(groups: list[Group]) -> Table:
@@ -49,9 +44,7 @@ def time_tests(groups: list[Group]) -> Table:
     pairs = _pairs({group.name: group.times for group in groups if group.times})
     ranked = statistics.holm([statistics.log_rank(first, second) for first, second in pairs.values()])
     means = statistics.holm([statistics.t_test(first, second) for first, second in pairs.values()])
-    rows = [
-        [*names, p_value(rank), p_value(mean)] for names, rank, mean in zip(pairs, ranked, means, strict=True)
-    ]
+    rows = [[*names, p_value(rank), p_value(mean)] for names, rank, mean in zip(pairs, ranked, means, strict=True)]
     note = (
         "The log-rank test treats unsolved runs as censored, and the t-test counts them at their budget."
         " The p-values have Holm's correction."
@@ -67,9 +60,7 @@ def measure_tests(groups: list[Group], name: str) -> Table:
         [*names, f"{effect:.2f}", p_value(p)]
         for names, effect, p in zip(pairs, effects, statistics.holm(p_values), strict=True)
     ]
-    note = (
-        "A is the chance that a run of the first has the higher value. The p-values have Holm's correction."
-    )
+    note = "A is the chance that a run of the first has the higher value. The p-values have Holm's correction."
     return Table(f"Tests of {name}", ["first", "second", "A", "Mann-Whitney p"], rows, note)
 
 
@@ -77,6 +68,4 @@ def _pairs(samples: dict) -> dict[tuple[str, str], tuple]:
     """All pairs of a few groups; of many, the first against each other one."""
     pairs = itertools.combinations(samples, 2)
     limit = None if len(samples) <= _MOST_GROUPS_IN_ALL_PAIRS else len(samples) - 1
-    return {
-        (first, second): (samples[first], samples[second]) for first, second in itertools.islice(pairs, limit)
-    }
+    return {(first, second): (samples[first], samples[second]) for first, second in itertools.islice(pairs, limit)}

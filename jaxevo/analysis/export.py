@@ -18,18 +18,14 @@ def export_csv(results: xr.Dataset, path: str | Path, history: bool = False) -> 
     """
     files.refuse_existing(Path(path))
     dims = (*results["finished"].dims, *["generation"] * history)
-    table = results[[name for name, values in results.data_vars.items() if values.dims == dims]].reset_coords(
-        drop=True
-    )
+    table = results[[name for name, values in results.data_vars.items() if values.dims == dims]].reset_coords(drop=True)
     if not table.data_vars:
         raise InputError("this sweep has kept no history")
     step = max(1, _ROWS_AT_ONCE * table.sizes["seed"] // next(iter(table.data_vars.values())).size)
     with files.atomic(Path(path)) as file:
         for first in range(0, table.sizes["seed"], step):
             block = table.isel(seed=slice(first, first + step))
-            reached = results["generations_run"].sel(seed=block["seed"]) > (
-                block["generation"] if history else 0
-            )
+            reached = results["generations_run"].sel(seed=block["seed"]) > (block["generation"] if history else 0)
             labels = {dim: _as_text(block[dim]) for dim in dims if block[dim].dtype.kind == "U"}
             rows = block.assign_coords(labels).to_dataframe(dims)[reached.transpose(*dims).to_numpy().ravel()]
             rows = rows.reset_index().rename(columns=spreadsheet_text)

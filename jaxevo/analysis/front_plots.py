@@ -14,9 +14,7 @@ def save_fronts(file: Path, fronts: dict[str, np.ndarray], true_front: np.ndarra
     with picture(file, 4 * len(fronts), 4.2) as figure:
         figure.suptitle(title)
         for number, (name, points) in enumerate(fronts.items(), start=1):
-            axes: Any = figure.add_subplot(
-                1, len(fronts), number, projection="3d" if objectives == 3 else None
-            )
+            axes: Any = figure.add_subplot(1, len(fronts), number, projection="3d" if objectives == 3 else None)
             axes.plot(*true_front.T, ".", color="#bbbbbb", markersize=2, label="true front")
             axes.plot(*points.T, "o", color=COLOURS[1], markersize=3, label="found")
             axes.set(title=name, **{f"{axis}label": f"f{i + 1}" for i, axis in enumerate("xyz"[:objectives])})

@@ -42,9 +42,7 @@ def groups_of(sweeps: Mapping[str, xr.Dataset], target: float | None = None) -> 
 
 def quartiles(values: np.ndarray) -> np.ndarray:
     """The lower quartile, median and upper quartile over the first axis. Infinite values are allowed."""
-    low, high = (
-        np.quantile(values, [0.25, 0.5, 0.75], axis=0, method=method) for method in ("lower", "higher")
-    )
+    low, high = (np.quantile(values, [0.25, 0.5, 0.75], axis=0, method=method) for method in ("lower", "higher"))
     with np.errstate(invalid="ignore"):
         return (low + high) / 2
 
@@ -61,9 +59,7 @@ def _groups_of_one(results: xr.Dataset, target: float | None) -> list[Group]:
 
     groups = []
     for cell in np.ndindex(runs.shape[:-1]):
-        variant, *values = (
-            runs[dim].to_numpy()[place].item() for dim, place in zip(runs.dims, cell, strict=False)
-        )
+        variant, *values = (runs[dim].to_numpy()[place].item() for dim, place in zip(runs.dims, cell, strict=False))
         if not results["generations_run"].to_numpy()[cell].any():
             continue
         done = runs.to_numpy()[cell]
@@ -73,14 +69,10 @@ def _groups_of_one(results: xr.Dataset, target: float | None) -> list[Group]:
             if done.any() and (is_best or name in own[variant]):
                 # A run with nothing feasible has no best; it counts as the worst, and is never dropped.
                 worst = (-np.inf if results["maximised"][cell[0]] else np.inf) if is_best else np.nan
-                ends, courses = (
-                    np.where(np.isnan(a[cell][done]), worst, a[cell][done]) for a in (finals, curves)
-                )
+                ends, courses = (np.where(np.isnan(a[cell][done]), worst, a[cell][done]) for a in (finals, curves))
                 label = f"best {results['criterion'][cell[0]].item()}" if is_best else name
                 measures[label] = Measure(ends, generations, quartiles(courses))
-        label = ", ".join(
-            [variant, *(f"{path} = {v}" for path, v in zip(runs.dims[1:], values, strict=False))]
-        )
+        label = ", ".join([variant, *(f"{path} = {v}" for path, v in zip(runs.dims[1:], values, strict=False))])
         times = SolveTimes.of(at[cell]) if at is not None and judged[variant] else None
         groups.append(Group(label, len(done), int(done.sum()), measures, times))
     return groups
@@ -93,10 +85,7 @@ def _arrays(results: xr.Dataset, name: str) -> tuple[np.ndarray, np.ndarray, np.
         return finals, np.zeros(0, int), np.zeros((*finals.shape, 0))
     points = max(2, min(_MOST_CURVE_POINTS, _CURVE_VALUES // finals.size))
     chosen = np.unique(np.linspace(0, results.sizes["generation"] - 1, points).astype(int))
-    generations, curves = (
-        results["generation"].to_numpy()[chosen],
-        results[name].isel(generation=chosen).to_numpy(),
-    )
+    generations, curves = (results["generation"].to_numpy()[chosen], results[name].isel(generation=chosen).to_numpy())
     # A run that ended early keeps its last value.
     over = generations >= results["generations_run"].to_numpy()[..., None]
     return finals, generations, np.where(over, finals[..., None], curves)

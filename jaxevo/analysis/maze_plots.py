@@ -29,13 +29,9 @@ def draw_maze(axes: Axes, maze: Maze) -> None:
 def draw_robot(axes: Axes, maze: Maze) -> None:
     """The robot from above, heading right, with each sensor's input number."""
     for quarter in range(4):
-        axes.add_patch(
-            Wedge((0, 0), 1, 90 * quarter, 90 * (quarter + 1), facecolor="#eeeeee", edgecolor="black")
-        )
+        axes.add_patch(Wedge((0, 0), 1, 90 * quarter, 90 * (quarter + 1), facecolor="#eeeeee", edgecolor="black"))
         middle = 0.55 * np.exp(1j * np.radians(90 * quarter + 45))
-        axes.text(
-            middle.real, middle.imag, f"compass\n{len(maze.laser_angles) + quarter}", ha="center", va="center"
-        )
+        axes.text(middle.real, middle.imag, f"compass\n{len(maze.laser_angles) + quarter}", ha="center", va="center")
     for number, angle in enumerate(maze.laser_angles):
         ray = np.exp(1j * np.radians(angle))
         axes.arrow(ray.real, ray.imag, ray.real, ray.imag, color=_RED, head_width=0.08)
@@ -51,9 +47,7 @@ def draw_robot(axes: Axes, maze: Maze) -> None:
 def draw_path(axes: Axes, maze: Maze, path: np.ndarray) -> LineCollection:
     """The maze and `path` [steps + 1, 2], coloured by step, with the robot where it ends."""
     draw_maze(axes, maze)
-    line = LineCollection(
-        list(np.stack([path[:-1], path[1:]], axis=1)), array=np.arange(len(path) - 1), linewidths=2
-    )
+    line = LineCollection(list(np.stack([path[:-1], path[1:]], axis=1)), array=np.arange(len(path) - 1), linewidths=2)
     axes.add_collection(line)
     axes.add_patch(Circle(tuple(path[-1]), maze.radius, color=_BLUE, alpha=0.5))
     axes.autoscale_view()

@@ -12,9 +12,7 @@ from jaxevo.genomes import Network
 _EXCITES, _INHIBITS = "#d55e00", "#0072b2"
 
 
-def draw_network(
-    axes: Axes, network: Network, input_names: Sequence[str], output_names: Sequence[str]
-) -> None:
+def draw_network(axes: Axes, network: Network, input_names: Sequence[str], output_names: Sequence[str]) -> None:
     """The part of one network that can affect its outputs, flowing from left to right."""
     links = [link for link in network.link_list() if link[2]]
     layers = _layers(network, links)
@@ -42,13 +40,9 @@ def draw_network(
             axes.text(places[node][0] + offset, places[node][1], name, ha=side, va="center")
 
     keys = [Line2D([], [], color=colour) for colour in (_EXCITES, _INHIBITS)]
-    axes.legend(
-        keys, ["positive weight", "negative weight"], loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2
-    )
+    axes.legend(keys, ["positive weight", "negative weight"], loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
     axes.set(xlim=(-0.25, 1.25), ylim=(0, 1.03))
-    axes.set_title(
-        f"the {len(places) - network.inputs} of {int(network.neurons)} neurons that can affect an output"
-    )
+    axes.set_title(f"the {len(places) - network.inputs} of {int(network.neurons)} neurons that can affect an output")
     axes.set_axis_off()
 
 

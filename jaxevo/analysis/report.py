@@ -29,9 +29,7 @@ class Section(NamedTuple):
     tests: Table
 
 
-def write_report(
-    sweeps: Mapping[str, xr.Dataset], page: Path, target: float | None = None
-) -> tuple[Table, list[Path]]:
+def write_report(sweeps: Mapping[str, xr.Dataset], page: Path, target: float | None = None) -> tuple[Table, list[Path]]:
     """Write the page, and its main table beside it as CSV and LaTeX. Returns that table and the paths."""
     paths = [page, page.with_suffix(".csv"), page.with_suffix(".tex")]
     if page.suffix.lower() not in (".html", ".htm"):
@@ -48,8 +46,7 @@ def write_report(
         sections=_sections(groups),
         most_lines=_MOST_LINES if len(groups) > _MOST_LINES else None,
         sweeps={
-            name: results.attrs | {"settings": _readable(results.attrs["settings"])}
-            for name, results in sweeps.items()
+            name: results.attrs | {"settings": _readable(results.attrs["settings"])} for name, results in sweeps.items()
         },
     )
     for path, text in zip(paths, (html, table.csv(), table.latex()), strict=True):
@@ -61,16 +58,10 @@ def _sections(groups: list[Group]) -> list[Section]:
     shown, sections = groups[:_MOST_LINES], []
     style = curves.styles_by_order([group.name for group in shown])
     if timed := {group.name: group.times for group in shown if group.times}:
-        figure = _png(
-            lambda axes: curves.draw_share_solved(axes, timed, style), "share of runs solved", len(timed)
-        )
+        figure = _png(lambda axes: curves.draw_share_solved(axes, timed, style), "share of runs solved", len(timed))
         sections.append(Section("Time to solve", figure, comparison.time_tests(groups)))
     for name in comparison.measure_names(groups):
-        measures = {
-            g.name: g.measures[name]
-            for g in shown
-            if name in g.measures and len(g.measures[name].generations)
-        }
+        measures = {g.name: g.measures[name] for g in shown if name in g.measures and len(g.measures[name].generations)}
         draw = partial(curves.draw_medians, groups=measures, style=style)
         picture = _png(draw, f"{name}: median and quartiles", len(measures)) if measures else None
         sections.append(Section(name, picture, comparison.measure_tests(groups, name)))

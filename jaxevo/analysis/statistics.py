@@ -60,9 +60,7 @@ def solved_at(results: xr.Dataset, target: float) -> xr.DataArray:
     at = (results["generations_run"] - 1).where(sign * results["final_best_so_far"] < bar)
     if "best_so_far" in results:
         blocks = (sign * block < bar for block in in_blocks(results["best_so_far"], "seed"))
-        firsts = [
-            block["generation"][block.argmax("generation")].where(block.any("generation")) for block in blocks
-        ]
+        firsts = [block["generation"][block.argmax("generation")].where(block.any("generation")) for block in blocks]
         at = at.copy(data=np.fmin(at, xr.concat(firsts, "seed", coords="minimal").transpose(*at.dims)))
     return at.assign_coords(generations_run=results["generations_run"]).rename("solved_at")
 
@@ -76,9 +74,7 @@ def in_blocks(array: xr.DataArray, dimension: str) -> Iterator[xr.DataArray]:
 
 def over_fronts(indicator: Callable[[Any, Any], Any], fronts: xr.DataArray, reference: Any) -> np.ndarray:
     """`indicator(front, reference)` for each seed of `fronts` [seed, point, M]."""
-    return np.array(
-        [indicator(front, reference) for block in in_blocks(fronts, "seed") for front in block.to_numpy()]
-    )
+    return np.array([indicator(front, reference) for block in in_blocks(fronts, "seed") for front in block.to_numpy()])
 
 
 def success_rate(times: SolveTimes) -> Interval:
@@ -96,9 +92,7 @@ def median_time(times: SolveTimes) -> float:
     """The median of Kaplan and Meier's estimate; infinite unless over half of the runs are solved."""
     curve = stats.ecdf(times.censored).cdf
     # Where the curve rests at exactly one half, the median is the middle of that stretch.
-    ends = (
-        curve.quantiles[curve.probabilities > 0.5 + margin].min(initial=np.inf) for margin in (-1e-9, 1e-9)
-    )
+    ends = (curve.quantiles[curve.probabilities > 0.5 + margin].min(initial=np.inf) for margin in (-1e-9, 1e-9))
     return float(sum(ends) / 2)
 
 

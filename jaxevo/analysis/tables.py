@@ -32,11 +32,7 @@ class Table(NamedTuple):
 
     def markdown(self) -> str:
         def line(cells: list[str]) -> str:
-            return (
-                "| "
-                + " | ".join(re.sub(r"([\\|`*_\[\]<&])", r"\\\1", " ".join(c.split())) for c in cells)
-                + " |\n"
-            )
+            return "| " + " | ".join(re.sub(r"([\\|`*_\[\]<&])", r"\\\1", " ".join(c.split())) for c in cells) + " |\n"
 
         body = "".join(map(line, [self.header, ["---"] * len(self.header), *self.rows]))
         return f"## {self.title}\n\n{body}" + (f"\n{self.note}\n" if self.note else "")
@@ -53,15 +49,7 @@ class Table(NamedTuple):
             for row in (self.header, *self.rows)
         )
         columns = "l" + "r" * (len(self.header) - 1)
-        lines = [
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\hline",
-            header,
-            r"\hline",
-            *rows,
-            r"\hline",
-            r"\end{tabular}",
-        ]
+        lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
         return "\n".join(lines) + "\n"
 
 

@@ -13,9 +13,7 @@ from jaxevo.errors import InputError
 
 _INTERRUPTED = 130
 
-app = typer.Typer(
-    help="Evolution with several objectives, in JAX.", add_completion=False, rich_markup_mode=None
-)
+app = typer.Typer(help="Evolution with several objectives, in JAX.", add_completion=False, rich_markup_mode=None)
 for command in (maze, replay, monessy, optimize, sweep, report, export, best):
     app.command()(command)
 
@@ -35,9 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
         return _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     finally:
         signal.signal(signal.SIGTERM, usual_handler)
-    return (
-        _complain("stopped; the same command goes on from here", status) if status == _INTERRUPTED else status
-    )
+    return _complain("stopped; the same command goes on from here", status) if status == _INTERRUPTED else status
 
 
 def _complain(message: str, status: int) -> int:

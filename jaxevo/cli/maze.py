@@ -26,23 +26,18 @@ MazeFile = Annotated[
 def maze(
     variant: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME", help=f"Repeat it for several. By default all: {', '.join(variants.VARIANTS)}."
-        ),
+        typer.Option(metavar="NAME", help=f"Repeat it for several. By default all: {', '.join(variants.VARIANTS)}."),
     ] = None,
     seeds: Annotated[
         int | None, typer.Option(metavar="N", help=f"Runs of each variant; {_QUICK_SEEDS} by default.")
     ] = None,
-    generations: Annotated[
-        int | None, typer.Option(metavar="N", help=f"{_QUICK_GENERATIONS} by default.")
-    ] = None,
+    generations: Annotated[int | None, typer.Option(metavar="N", help=f"{_QUICK_GENERATIONS} by default.")] = None,
     population: Annotated[int, typer.Option(metavar="N")] = variants.POPULATION,
     maze_file: MazeFile = None,
     paper: Annotated[
         bool,
         typer.Option(
-            "--paper",
-            help=f"The paper's protocol: {variants.SEEDS} seeds and {variants.GENERATIONS} generations.",
+            "--paper", help=f"The paper's protocol: {variants.SEEDS} seeds and {variants.GENERATIONS} generations."
         ),
     ] = False,
     out: Out = None,
@@ -64,14 +59,10 @@ def maze(
 def replay(
     controller: Annotated[Path, typer.Argument(metavar="CONTROLLER.json")],
     maze_file: MazeFile = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print only the end position and the fitness.")
-    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print only the end position and the fitness.")] = False,
     out: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help=f"A new file: {', '.join(_PICTURES)}. By default a PNG in runs/replays/."
-        ),
+        typer.Option(metavar="FILE", help=f"A new file: {', '.join(_PICTURES)}. By default a PNG in runs/replays/."),
     ] = None,
 ) -> None:
     """Drive one saved controller through the maze, and draw its path."""

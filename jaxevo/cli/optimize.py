@@ -13,9 +13,7 @@ Count = typer.Option(metavar="N")
 
 def monessy(
     seeds: Annotated[int, Count] = 400,
-    compare: Annotated[
-        bool, typer.Option("--compare", help="Add NSGA-II, and the hypervolumes. Slower.")
-    ] = False,
+    compare: Annotated[bool, typer.Option("--compare", help="Add NSGA-II, and the hypervolumes. Slower.")] = False,
     out: Out = None,
 ) -> None:
     """Run Köppen and Rudlof's case study, with its figures."""

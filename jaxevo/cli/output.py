@@ -14,9 +14,7 @@ from jaxevo.experiment.sweeps.describe import describe, digest
 
 Out = Annotated[
     Path | None,
-    typer.Option(
-        metavar="DIR", help="The folder for the results. By default one in runs/, named after the settings."
-    ),
+    typer.Option(metavar="DIR", help="The folder for the results. By default one in runs/, named after the settings."),
 ]
 
 

@@ -43,9 +43,7 @@ def report(
 
 def export(
     folder: Folder,
-    history: Annotated[
-        bool, typer.Option("--history", help="A row for each kept generation of each run.")
-    ] = False,
+    history: Annotated[bool, typer.Option("--history", help="A row for each kept generation of each run.")] = False,
     out: NewFile = None,
 ) -> None:
     """Write a sweep's runs as CSV."""
@@ -77,9 +75,5 @@ def best(
     else:
         files.write_json(out, {"version": 1, "genes": jax.tree.map(lambda genes: genes.tolist(), individual)})
     # A maze with very many walls is described only by a digest, and its user has the file.
-    is_maze = (
-        isinstance(individual, Network)
-        and task.pop("type", None) == "Maze"
-        and isinstance(task["walls"], list)
-    )
+    is_maze = isinstance(individual, Network) and task.pop("type", None) == "Maze" and isinstance(task["walls"], list)
     conclude([], [out, files.write_json(maze_file, {"version": 1, **task})] if is_maze else [out])

@@ -1,6 +1,7 @@
 """`jaxevo sweep`."""
 
 import datetime
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -21,13 +22,10 @@ def sweep(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="In place of the file's folder.")] = None,
     seeds: Annotated[int | None, typer.Option(metavar="N", help="In place of the file's.")] = None,
     generations: Annotated[int | None, typer.Option(metavar="N", help="In place of the file's.")] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only estimate the memory, disk and time.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the memory, disk and time.")] = False,
     slurm: Annotated[bool, typer.Option("--slurm", help="Join the other tasks of a SLURM job.")] = False,
     coordinator: Annotated[
-        str | None,
-        typer.Option(metavar="HOST:PORT", help="Join other processes; this is the address of process 0."),
+        str | None, typer.Option(metavar="HOST:PORT", help="Join other processes; this is the address of process 0.")
     ] = None,
     processes: Annotated[int | None, typer.Option(metavar="N", help="How many join.")] = None,
     process: Annotated[int | None, typer.Option(metavar="I", help="This one's number, from 0.")] = None,
@@ -52,23 +50,16 @@ def sweep(
 
 def _join(slurm: bool, coordinator: str | None, processes: int | None, process: int | None) -> None:
     if slurm:
-        try:
-            jax.distributed.initialize(cluster_detection_method="slurm")
-        except (KeyError, ValueError) as error:
-            raise InputError(f"--slurm needs a task that srun has started ({error} is not set)") from None
+        if "SLURM_STEP_NODELIST" not in os.environ:
+            raise InputError("--slurm needs a task that srun has started")
+        jax.distributed.initialize(cluster_detection_method="slurm")
     elif (coordinator, processes, process) != (None, None, None):
         has_port = coordinator and coordinator.rpartition(":")[2].isdigit()
         if not has_port or processes is None or process is None or not 0 <= process < processes:
-            raise InputError(
-                "joining by hand needs --coordinator HOST:PORT, --processes N and --process 0 to N − 1"
-            )
+            raise InputError("joining by hand needs --coordinator HOST:PORT, --processes N and --process 0 to N − 1")
         # Listen on the given address alone, not on every network of the machine.
         jax.distributed.initialize(
-            coordinator,
-            processes,
-            process,
-            cluster_detection_method="deactivate",
-            coordinator_bind_address=coordinator,
+            coordinator, processes, process, cluster_detection_method="deactivate", coordinator_bind_address=coordinator
         )
 
 

@@ -24,12 +24,7 @@ class AskTell:
     """
 
     def __init__(
-        self,
-        genome: Genome,
-        objectives: Sequence[Objective],
-        algorithm: Algorithm,
-        key: Array,
-        **options: Any,
+        self, genome: Genome, objectives: Sequence[Objective], algorithm: Algorithm, key: Array, **options: Any
     ) -> None:
         self._experiment = Experiment(YourFunction({}), genome, objectives, algorithm, **options)
         self._key = key
@@ -53,8 +48,7 @@ class AskTell:
             experiment = self._experiment.replace(task=YourFunction(told))
             self._state, self._experiment = _start(experiment, self._key), experiment
         first, now = (
-            {name: list(v.shape) for name, v in o.items()}
-            for o in (self._state.algorithm.kept.outcomes, told)
+            {name: list(v.shape) for name, v in o.items()} for o in (self._state.algorithm.kept.outcomes, told)
         )
         if first != now:
             raise InputError(f"the outcomes must keep the shapes {first}, not {now}")
@@ -92,9 +86,7 @@ _start = hardware.jit()(start)
 @hardware.jit()
 def _ask(experiment: Experiment, key: Array, state: State | None) -> tuple[tuple[Individuals, Report], Any]:
     algorithm = state.algorithm if state else first_algorithm_state(experiment, key, {})
-    asked = experiment.algorithm.ask(
-        algorithm, Keys.of(key, state.generation if state else 0).ask, experiment.genome
-    )
+    asked = experiment.algorithm.ask(algorithm, Keys.of(key, state.generation if state else 0).ask, experiment.genome)
     return asked, experiment.genome.decode(asked[0])
 
 

@@ -24,9 +24,7 @@ def update_best(judge: Direct, best: Best, new: Population, generation: Array) -
     leader = _leader(judge, new)
     improves = _cost(judge, leader.outcomes) < _cost(judge, best.outcomes)
     replaces = leader.present & (improves | (best.generation < 0))
-    return jax.tree.map(
-        partial(jnp.where, replaces), Best(leader.individuals, leader.outcomes, generation), best
-    )
+    return jax.tree.map(partial(jnp.where, replaces), Best(leader.individuals, leader.outcomes, generation), best)
 
 
 def report_best(judge: Direct, best: Best, population: Population) -> Report:

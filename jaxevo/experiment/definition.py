@@ -74,9 +74,7 @@ class Experiment(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.criterion, Direct | None):
-            raise InputError(
-                f"Experiment.criterion must be a Minimize or a Maximize, not {self.criterion!r:.60}"
-            )
+            raise InputError(f"Experiment.criterion must be a Minimize or a Maximize, not {self.criterion!r:.60}")
 
     @property
     def goals(self) -> list[Direct]:
@@ -106,9 +104,7 @@ class Experiment(Settings):
 
         def evaluate(experiment: Experiment) -> Any:
             key = jax.random.key(0)
-            return experiment.task.evaluate(
-                experiment.genome.decode(experiment.genome.sample(key, size)), key
-            )
+            return experiment.task.evaluate(experiment.genome.decode(experiment.genome.sample(key, size)), key)
 
         outcomes = jax.eval_shape(evaluate, self)
         if not isinstance(outcomes, dict) or not all(hasattr(value, "shape") for value in outcomes.values()):
@@ -132,7 +128,5 @@ class Experiment(Settings):
                 f"the criterion needs one number, but {task} gives {self.criterion.outcome!r} the shape {shape}"
             )
         if CONSTRAINTS in forms and (forms[CONSTRAINTS].dtype == bool or not forms[CONSTRAINTS].size):
-            raise InputError(
-                "constraints must be one or more numbers, at most 0 where feasible, not truth values"
-            )
+            raise InputError("constraints must be one or more numbers, at most 0 where feasible, not truth values")
         return forms

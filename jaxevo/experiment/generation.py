@@ -10,15 +10,7 @@ from jaxevo.errors import InputError, unknown
 from jaxevo.experiment.best import Best, report_best, update_best
 from jaxevo.experiment.definition import Experiment
 from jaxevo.experiment.front import admit
-from jaxevo.protocols import (
-    CONSTRAINTS,
-    AlgorithmState,
-    Individuals,
-    OutcomeForms,
-    Outcomes,
-    Population,
-    Report,
-)
+from jaxevo.protocols import CONSTRAINTS, AlgorithmState, Individuals, OutcomeForms, Outcomes, Population, Report
 
 
 class State(NamedTuple):
@@ -64,10 +56,7 @@ def start(experiment: Experiment, key: Array) -> State:
     forms = experiment.outcome_forms()
     algorithm = first_algorithm_state(experiment, key, forms)
     objectives = tuple(objective.init(forms[objective.outcome]) for objective in experiment.objectives)
-    counted = [
-        *jax.eval_shape(experiment.algorithm.ask, algorithm, key, experiment.genome)[1],
-        "failed_evaluations",
-    ]
+    counted = [*jax.eval_shape(experiment.algorithm.ask, algorithm, key, experiment.genome)[1], "failed_evaluations"]
 
     nobody = jax.tree.map(jnp.zeros_like, algorithm.kept.take(0))
     best = front = None
@@ -130,10 +119,7 @@ def absorb(
 def _sound(experiment: Experiment, population: Population) -> Array:
     """bool[N]: who is present and has no NaN in any outcome that is read."""
     sound = population.present
-    for name in {
-        CONSTRAINTS,
-        *(reader.outcome for reader in experiment.readers),
-    } & population.outcomes.keys():
+    for name in {CONSTRAINTS, *(reader.outcome for reader in experiment.readers)} & population.outcomes.keys():
         sound &= ~jnp.isnan(population.outcomes[name]).reshape(len(sound), -1).any(axis=1)
     return sound
 
@@ -168,9 +154,7 @@ def _side_by_side(columns: Any) -> Array:
 
 def _recorded(algorithm: Any, names: tuple[str, ...]) -> Report:
     arrays = {name: getattr(algorithm, name) for name in getattr(algorithm, "_fields", ())}
-    known = {
-        name: array for name, array in arrays.items() if isinstance(array, Array)
-    } | algorithm.kept.outcomes
+    known = {name: array for name, array in arrays.items() if isinstance(array, Array)} | algorithm.kept.outcomes
     for name in set(names) - known.keys():
         raise unknown("array to record", name, known)
     return {name: known[name] for name in names}

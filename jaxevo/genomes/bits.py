@@ -35,9 +35,7 @@ class Bits(Settings):
             raise InputError(f"Bits.reals must be a Reals, such as Reals(2, -4, 4), not {self.reals!r:.60}")
         if self.reals is None and self.gray:
             raise InputError("Bits.gray needs reals to decode to")
-        if self.reals and (
-            self.size % self.reals.size or self.size > _MOST_BITS_FOR_A_REAL * self.reals.size
-        ):
+        if self.reals and (self.size % self.reals.size or self.size > _MOST_BITS_FOR_A_REAL * self.reals.size):
             raise InputError(
                 f"{self.size} bits cannot be cut into {self.reals.size} equal words of at most {_MOST_BITS_FOR_A_REAL}"
             )
@@ -45,18 +43,14 @@ class Bits(Settings):
     def sample(self, key: Array, count: int) -> Array:
         """`count` uniform individuals."""
         words = jax.random.bits(key, (count, -(-self.size // 32), 1), jnp.uint32)
-        return ((words >> jnp.arange(32, dtype=jnp.uint32)[None, None]) & 1 == 1).reshape(count, -1)[
-            :, : self.size
-        ]
+        return ((words >> jnp.arange(32, dtype=jnp.uint32)[None, None]) & 1 == 1).reshape(count, -1)[:, : self.size]
 
     def decode(self, individuals: Array) -> Any:
         if self.reals is None:
             return individuals.astype(jnp.int32)
         length = self.size // self.reals.size
         bits = individuals.reshape(len(individuals), self.reals.size, length).astype(jnp.uint32)
-        words = (bits << jnp.arange(length, dtype=jnp.uint32)[None, None, ::-1]).sum(
-            axis=-1, dtype=jnp.uint32
-        )
+        words = (bits << jnp.arange(length, dtype=jnp.uint32)[None, None, ::-1]).sum(axis=-1, dtype=jnp.uint32)
         for shift in (1, 2, 4, 8, 16) if self.gray else ():
             words ^= words >> shift
         return self.reals.decode(self.reals.between_bounds(words.astype(jnp.float32) / float(2**length - 1)))

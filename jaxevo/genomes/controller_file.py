@@ -31,9 +31,7 @@ def save_controller(network: Network, path: str | Path) -> None:
 def network_to_json(network: Network) -> dict[str, Any]:
     """The content of a controller file."""
     if np.ndim(network.links):
-        raise InputError(
-            f"a controller is one network, not {np.size(network.links)}; pick one, as in networks[0]"
-        )
+        raise InputError(f"a controller is one network, not {np.size(network.links)}; pick one, as in networks[0]")
     return {
         "version": VERSION,
         "inputs": network.inputs,
@@ -53,9 +51,7 @@ def network_from_json(document: dict[str, Any]) -> Network:
     outputs = check_whole("outputs", _integral(document["outputs"]), 1, MOST_NEURONS)
     bias, links = document["bias"], document["links"]
     if not isinstance(bias, list) or not outputs <= len(bias) <= MOST_NEURONS:
-        raise InputError(
-            f"bias must list {outputs} to {MOST_NEURONS} numbers, one for each output and hidden neuron"
-        )
+        raise InputError(f"bias must list {outputs} to {MOST_NEURONS} numbers, one for each output and hidden neuron")
     if not isinstance(links, list):
         raise InputError("links must be a list of [source, target, weight]")
 
@@ -71,9 +67,7 @@ def network_from_json(document: dict[str, Any]) -> Network:
         outputs,
         neurons=jnp.int32(len(bias)),
         links=jnp.int32(len(weights)),
-        bias=jnp.array(
-            [_check_value(f"the bias of node {inputs + i}", b) for i, b in enumerate(bias)], jnp.float32
-        ),
+        bias=jnp.array([_check_value(f"the bias of node {inputs + i}", b) for i, b in enumerate(bias)], jnp.float32),
         source=jnp.asarray(ends[:, 0]),
         target=jnp.asarray(ends[:, 1]),
         weight=jnp.array([*weights.values(), 0], jnp.float32),
@@ -86,9 +80,7 @@ def _check_link(link: Any, inputs: int, outputs: int, nodes: int) -> tuple[int, 
         raise InputError(f"{name} must be [source, target, weight]")
     source, target = (check_whole(f"each node of {name}", _integral(end), least=0) for end in link[:2])
     if max(source, target) >= nodes:
-        raise InputError(
-            f"{name} names node {max(source, target)}, which is missing: the nodes are 0 to {nodes - 1}"
-        )
+        raise InputError(f"{name} names node {max(source, target)}, which is missing: the nodes are 0 to {nodes - 1}")
     if target < inputs:
         raise InputError(f"{name} ends at node {target}, which is an input")
     if inputs <= source < inputs + outputs:
@@ -97,9 +89,7 @@ def _check_link(link: Any, inputs: int, outputs: int, nodes: int) -> tuple[int, 
 
 
 def _check_value(name: str, value: Any) -> float:
-    return check_number(
-        name, value, f"a number within ±{_LARGEST_VALUE:,.0f}", lambda v: abs(v) <= _LARGEST_VALUE
-    )
+    return check_number(name, value, f"a number within ±{_LARGEST_VALUE:,.0f}", lambda v: abs(v) <= _LARGEST_VALUE)
 
 
 def _integral(value: Any) -> Any:

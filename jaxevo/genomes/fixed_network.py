@@ -40,10 +40,5 @@ class FixedNetwork(Settings):
         inputs, outputs, hidden = np.split(
             np.arange(self.inputs + self.outputs + self.hidden), [self.inputs, self.inputs + self.outputs]
         )
-        layers = [
-            (inputs, outputs),
-            (inputs, hidden),
-            (hidden, outputs),
-            *[(hidden, hidden)] * self.recurrent,
-        ]
+        layers = [(inputs, outputs), (inputs, hidden), (hidden, outputs), *[(hidden, hidden)] * self.recurrent]
         return np.array([(s, t) for sources, targets in layers for s in sources for t in targets], np.int32)

@@ -77,9 +77,7 @@ class Graph(Settings):
         )
         nodes, weights = jnp.zeros(self.link_capacity, jnp.int32), jnp.zeros(self.link_capacity, jnp.float32)
         bias = mutations.random_level(biases)
-        empty = Network(
-            self.inputs, self.outputs, self.outputs + hidden, jnp.int32(0), bias, nodes, nodes, weights
-        )
+        empty = Network(self.inputs, self.outputs, self.outputs + hidden, jnp.int32(0), bias, nodes, nodes, weights)
 
         def grow(network: Network, draws: Array) -> tuple[Network, Array]:
             return mutations.add_link(network, network.links < links, draws)
@@ -88,9 +86,7 @@ class Graph(Settings):
         return lax.scan(grow, empty, link_draws.reshape(-1, 2))[0]
 
     def _mutate_one(self, network: Network, draws: Array) -> tuple[Network, Array]:
-        weights, biases, rest = jnp.split(
-            draws, [self.link_capacity, self.link_capacity + self.neuron_capacity]
-        )
+        weights, biases, rest = jnp.split(draws, [self.link_capacity, self.link_capacity + self.neuron_capacity])
         chances, choices = rest[:5], rest[5:].reshape(5, 3)
         network = network.replace(
             weight=mutations.nudge(network.weight, network.used_links, self.nudge, weights),

@@ -11,7 +11,7 @@ from jaxevo.genomes.network import MOST_INPUTS, MOST_NEURONS, Network
 LEVEL_STEP = 0.5
 LEVEL_LIMIT = 2.0
 _LEVELS = round(2 * LEVEL_LIMIT / LEVEL_STEP) + 1
-_HIGHEST_BIT = 1 << ((MOST_INPUTS + MOST_NEURONS) * MOST_NEURONS - 1).bit_length() - 1
+_PAIR_BITS = ((MOST_INPUTS + MOST_NEURONS) * MOST_NEURONS - 1).bit_length()
 
 
 def below(count: Array | int, draw: Array) -> Array:
@@ -41,9 +41,7 @@ def rewire_link(network: Network, wanted: Array, draws: Array) -> Network:
     end, exists = _pick_free(choices, ends, rivals & network.used_links, draws[2])
     source = jnp.where(moves_source, _source_node(network, end), source)
     target = jnp.where(moves_source, target, end + network.inputs)
-    return _set_link(
-        network, wanted & exists & (network.links > 0), link, source, target, network.weight[link]
-    )
+    return _set_link(network, wanted & exists & (network.links > 0), link, source, target, network.weight[link])
 
 
 def add_link(network: Network, wanted: Array, draws: Array) -> tuple[Network, Array]:
@@ -108,12 +106,12 @@ def _pick_free(choices: Array, taken: Array, counts: Array, draw: Array) -> tupl
     free = choices - counts.sum(dtype=jnp.int32)
     nth = below(free, draw)
 
-    def try_bit(step: Array, found: Array) -> Array:
-        trial = found + (_HIGHEST_BIT >> step)
-        return jnp.where(trial - (taken < trial).sum(dtype=jnp.int32) <= nth, trial, found)
+    def try_bit(found: Array, bit: Array) -> tuple[Array, None]:
+        trial = found + bit
+        return jnp.where(trial - (taken < trial).sum(dtype=jnp.int32) <= nth, trial, found), None
 
     # Bisect for the greatest number with no more than `nth` free numbers below it.
-    return lax.fori_loop(jnp.int32(0), _HIGHEST_BIT.bit_length(), try_bit, jnp.int32(0)), free > 0
+    return lax.scan(try_bit, jnp.int32(0), 1 << jnp.arange(_PAIR_BITS, dtype=jnp.int32), reverse=True)[0], free > 0
 
 
 def _source_count(network: Network) -> Array:

@@ -58,7 +58,8 @@ class Reals(Settings):
             low, high = (np.broadcast_to(bound, self.size) for bound in (self.low, self.high))
             for gene in np.flatnonzero(low > high)[:1]:
                 raise InputError(
-                    f"the bounds of Reals are in the wrong order: for gene {gene}, low is {low[gene]:g} and high is {high[gene]:g}"
+                    f"the bounds of Reals are in the wrong order: for gene {gene},"
+                    f" low is {low[gene]:g} and high is {high[gene]:g}"
                 )
 
     def sample(self, key: Array, count: int) -> Array:
@@ -81,9 +82,7 @@ class Reals(Settings):
         pair_draws, cross_draws, child_draws, mutation_draws = jnp.split(draws, np.cumsum(sizes[:-1]))
 
         # A draw's two lowest bits say whether the gene crosses, and whether the child gets the upper value.
-        cross_draws = jnp.where(
-            _unit(pair_draws)[:, None] < self.crossover, cross_draws.reshape(pairs, -1), 0
-        )
+        cross_draws = jnp.where(_unit(pair_draws)[:, None] < self.crossover, cross_draws.reshape(pairs, -1), 0)
         first, second = parents[:pairs], parents[-pairs:]
         halves = (first, second), (second, first), (cross_draws, cross_draws ^ 2)
         genes, mates, cross_draws = (jnp.concatenate(half)[:count] for half in halves)
@@ -129,9 +128,7 @@ class Reals(Settings):
         # Close to a bound that rounds to 0 in single precision, and the search would stall; this is its limit.
         step = jnp.where(exponent * room < 2e-3 * span, (1 - tail) * room, step)
         return jnp.where(
-            (shares >= 0) & (span > 0),
-            jnp.clip(jnp.where(down, genes - step, genes + step), low, high),
-            genes,
+            (shares >= 0) & (span > 0), jnp.clip(jnp.where(down, genes - step, genes + step), low, high), genes
         )
 
     def _elementwise(self, operator: Callable[..., Array], *arrays: Array) -> Array:

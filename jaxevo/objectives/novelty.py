@@ -48,17 +48,10 @@ class Novelty(Settings):
         behaviours = jnp.zeros((self.capacity, value.size), jnp.float32)
         return Archive(behaviours, jnp.int32(0), jnp.float32(self.threshold), jnp.int32(0))
 
-    def score(
-        self, state: Archive, values: Array, present: Array, new: Array
-    ) -> tuple[Array, Archive, Report]:
+    def score(self, state: Archive, values: Array, present: Array, new: Array) -> tuple[Array, Archive, Report]:
         behaviours = values.reshape(len(values), -1).astype(jnp.float32)
         scores = novelty(
-            behaviours,
-            state.behaviours,
-            self.k,
-            present,
-            state.used,
-            include_population=self.include_population,
+            behaviours, state.behaviours, self.k, present, state.used, include_population=self.include_population
         )
         archive = self._admit(state, behaviours, new & (scores > state.threshold), new.sum(dtype=jnp.int32))
         report = {
@@ -78,8 +71,6 @@ class Novelty(Settings):
         idle = jnp.where(entries > 0, 0, archive.idle + evaluations)
         stalled = idle.astype(jnp.float32) > self.patience
         threshold = jnp.where(stalled, archive.threshold * self.lower_by, archive.threshold)
-        threshold = jnp.where(
-            entries.astype(jnp.float32) > self.crowded, threshold * self.raise_by, threshold
-        )
+        threshold = jnp.where(entries.astype(jnp.float32) > self.crowded, threshold * self.raise_by, threshold)
         stored = archive.behaviours.at[rows].set(behaviours, mode="drop")
         return Archive(stored, archive.added + entries, threshold, jnp.where(stalled, 0, idle))

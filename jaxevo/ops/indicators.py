@@ -80,9 +80,7 @@ def _estimate(sides: Array) -> Array:
     def add_box(reach: Array, box: Array) -> tuple[Array, None]:
         return jnp.maximum(reach, (box[:, None] * inverse_rays).min(axis=0)), None
 
-    reach = lax.scan(add_box, jnp.zeros(_RAYS, sides.dtype), sides / jnp.where(bounds > 0, bounds, 1)[None])[
-        0
-    ]
+    reach = lax.scan(add_box, jnp.zeros(_RAYS, sides.dtype), sides / jnp.where(bounds > 0, bounds, 1)[None])[0]
     return bounds.prod() * ordered_mean(reach ** len(bounds))
 
 
@@ -95,9 +93,7 @@ def igd_plus(points: ArrayLike, front: ArrayLike, mask: ArrayLike | None = None)
     points = as_floats(as_rows("points", points))
     targets = as_rows("front", front).astype(points.dtype).T
     if len(targets) != points.shape[1] or targets.size == 0:
-        raise InputError(
-            f"points have {points.shape[1]} objectives, but the front has shape {list(targets.T.shape)}"
-        )
+        raise InputError(f"points have {points.shape[1]} objectives, but the front has shape {list(targets.T.shape)}")
 
     def add_point(least: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
         point, counts = row
@@ -105,6 +101,4 @@ def igd_plus(points: ArrayLike, front: ArrayLike, mask: ArrayLike | None = None)
         return jnp.where(counts & (shortfall < least), shortfall, least), None
 
     usable = as_mask("mask", mask, len(points)) & ~jnp.isnan(points).any(axis=1)
-    return ordered_mean(
-        jnp.sqrt(lax.scan(add_point, jnp.full_like(targets[0], jnp.inf), (points, usable))[0])
-    )
+    return ordered_mean(jnp.sqrt(lax.scan(add_point, jnp.full_like(targets[0], jnp.inf), (points, usable))[0]))

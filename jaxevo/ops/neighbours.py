@@ -42,9 +42,7 @@ def novelty(
         archive = behaviours[:0]
     archive, archived = _usable_rows("archive", archive, archive_mask)
     if archive.shape[1] != behaviours.shape[1]:
-        raise InputError(
-            f"behaviours have {behaviours.shape[1]} columns, but the archive has {archive.shape[1]}"
-        )
+        raise InputError(f"behaviours have {behaviours.shape[1]} columns, but the archive has {archive.shape[1]}")
 
     own = len(behaviours) if include_population else 0
     points = jnp.concatenate([behaviours[:own], archive.astype(behaviours.dtype)])

@@ -23,8 +23,7 @@ def _places_by_counting(keys: tuple[Array, ...]) -> Array:
     count = len(keys[0])
     # Padding sorts last, so it changes nobody's place.
     keys = tuple(
-        jnp.pad(key, (0, -count % _CHUNK), constant_values=key.dtype.type(jnp.iinfo(key.dtype).max))
-        for key in keys
+        jnp.pad(key, (0, -count % _CHUNK), constant_values=key.dtype.type(jnp.iinfo(key.dtype).max)) for key in keys
     )
     rows = jnp.arange(len(keys[0]), dtype=jnp.int32)
 

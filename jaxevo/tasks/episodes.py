@@ -97,9 +97,7 @@ def _block_size(robots: int) -> int:
 
 
 @partial(jax.jit, static_argnames=("width", "every_step"))
-def _run_block(
-    simulator: Simulator, networks: Network, live: Array, width: int, every_step: bool
-) -> Outcomes:
+def _run_block(simulator: Simulator, networks: Network, live: Array, width: int, every_step: bool) -> Outcomes:
     robots, outputs = len(live), networks.outputs
     wiring = neurons.wire(networks, live, width)
 
@@ -108,9 +106,7 @@ def _run_block(
         # Without the barrier XLA computes the senses again for each neuron.
         inputs = lax.optimization_barrier(simulator.sense(state))
         values = neurons.update(wiring, inputs, values[outputs:])
-        return (simulator.act(state, values[:outputs]), values), simulator.measure(
-            state
-        ) if every_step else None
+        return (simulator.act(state, values[:outputs]), values), simulator.measure(state) if every_step else None
 
     start = simulator.reset(robots), jnp.zeros((width, robots), jnp.float32)
     (end, _), earlier = lax.scan(step, start, length=simulator.steps)

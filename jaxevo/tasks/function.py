@@ -39,9 +39,7 @@ class Function(Settings):
             return {name: _as_array(name, value) for name, value in outcomes.items()}
 
         try:
-            return jax.vmap(evaluate_one)(
-                individuals, jax.random.split(key, len(jax.tree.leaves(individuals)[0]))
-            )
+            return jax.vmap(evaluate_one)(individuals, jax.random.split(key, len(jax.tree.leaves(individuals)[0])))
         except _NOT_TRACEABLE as error:
             raise InputError(
                 f"JAX cannot trace the function ({type(error).__name__}); write it with jax.numpy,"
@@ -56,9 +54,7 @@ def _as_array(name: str, value: Any) -> Array:
         array = jnp.asarray(value)
     except (TypeError, ValueError):
         found = jax.tree.map(lambda part: list(part.shape) if hasattr(part, "shape") else part, value)
-        raise InputError(
-            f"the function's {name} must be a number or numbers of one shape, not {found!r:.80}"
-        ) from None
+        raise InputError(f"the function's {name} must be a number or numbers of one shape, not {found!r:.80}") from None
     if jnp.iscomplexobj(array):
         raise InputError(f"the function's {name} is complex, which has no order")
     return array

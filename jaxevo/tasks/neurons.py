@@ -59,9 +59,7 @@ def wire(networks: Network, live: Array, width: int) -> Wiring:
     sources, robots = networks.inputs + width - networks.outputs, len(live)
     rows, columns, values = jax.vmap(_entries, in_axes=(0, 0, None))(networks, live, width)
     lanes = jnp.arange(robots, dtype=jnp.int32)[:, None]
-    table = (
-        jnp.zeros((sources + 1, width, robots), jnp.float32).at[rows, columns, lanes].set(values, mode="drop")
-    )
+    table = jnp.zeros((sources + 1, width, robots), jnp.float32).at[rows, columns, lanes].set(values, mode="drop")
     return Wiring(weights=table[1:], bias=table[0])
 
 

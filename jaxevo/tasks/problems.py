@@ -50,9 +50,8 @@ def zdt3(x: Array) -> tuple[Array, Array]:
 
 
 def zdt4(x: Array) -> tuple[Array, Array]:
-    g = 1 + ordered_sum(
-        x[1:] ** 2 + 20 * jnp.sin(2 * jnp.pi * x[1:]) ** 2
-    )  # 10 − 10·cos(4πx), without cancelling
+    # 20·sin²(2πx) is 10 − 10·cos(4πx), without the cancellation.
+    g = 1 + ordered_sum(x[1:] ** 2 + 20 * jnp.sin(2 * jnp.pi * x[1:]) ** 2)
     return x[0], g - jnp.sqrt(x[0] * g)
 
 
@@ -109,9 +108,7 @@ def _curve(second: Callable[[np.ndarray], np.ndarray], start: float = 0) -> np.n
 
 def _simplex(norm: int, size: float) -> np.ndarray:
     steps = range(_SIMPLEX_STEPS + 1)
-    points = np.array(
-        [(a, b, _SIMPLEX_STEPS - a - b) for a in steps for b in steps if a + b <= _SIMPLEX_STEPS]
-    )
+    points = np.array([(a, b, _SIMPLEX_STEPS - a - b) for a in steps for b in steps if a + b <= _SIMPLEX_STEPS])
     return size * points / np.linalg.norm(points, norm, axis=1, keepdims=True)
 
 

@@ -25,9 +25,7 @@ def treacherous(individual):
 
 def test_every_public_algorithm_and_genome_is_covered():
     public = {name: getattr(je, name) for name in je.__all__}
-    assert {name for name, kind in public.items() if hasattr(kind, "init") and hasattr(kind, "ask")} == set(
-        ALGORITHMS
-    )
+    assert {name for name, kind in public.items() if hasattr(kind, "init") and hasattr(kind, "ask")} == set(ALGORITHMS)
     assert {name for name, kind in public.items() if hasattr(kind, "vary")} == set(GENOMES)
 
 
@@ -43,9 +41,7 @@ def test_contract(algorithm, genome, compilations):
     assert_same_bits(alone, je.run(experiment, second, 30))
     other = je.run(experiment.replace(genome=settings.replace(**{rate: 0.3})), first, 30)
     assert sum("_run" in name for name in compilations) == 1
-    assert not np.array_equal(
-        alone.population.outcomes["value"], other.population.outcomes["value"], equal_nan=True
-    )
+    assert not np.array_equal(alone.population.outcomes["value"], other.population.outcomes["value"], equal_nan=True)
 
     runs = jax.jit(jax.vmap(lambda key: je.run(experiment, key, 30)))(keys)
     assert_same_bits(alone, row(runs, 1))

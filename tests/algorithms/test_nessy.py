@@ -52,9 +52,7 @@ def test_the_weights_help_on_onemax():
     problem = je.problem("onemax")
 
     def errors(learning_rate):
-        experiment = je.Experiment(
-            problem.task, problem.genome, [je.Minimize()], je.Nessy(learning_rate=learning_rate)
-        )
+        experiment = je.Experiment(problem.task, problem.genome, [je.Minimize()], je.Nessy(learning_rate=learning_rate))
         return float(many_runs(experiment, range(40), 100).history["best"][:, -1].mean())
 
     assert errors(3) < 0.7 * errors(0)
@@ -67,10 +65,7 @@ def test_weights_and_prototype_can_be_recorded():
 
 
 def test_a_graph_is_refused_by_name_before_compiling(compilations):
-    experiment, key = (
-        je.Experiment(je.Maze.hard(), je.Graph(7, 2), [je.Novelty()], je.Nessy()),
-        jax.random.key(0),
-    )
+    experiment, key = (je.Experiment(je.Maze.hard(), je.Graph(7, 2), [je.Novelty()], je.Nessy()), jax.random.key(0))
     compilations.clear()
     with pytest.raises(je.InputError, match=r"Nessy needs .* Bits or Reals, not Graph"):
         je.run(experiment, key, 3)

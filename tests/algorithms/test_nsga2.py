@@ -28,9 +28,7 @@ def test_the_least_crowded_survive():
 def test_survivors_agree_with_pymoo(objectives, constrained):
     rng, compared = np.random.default_rng(objectives), 0
     problem = Problem(n_var=1, n_obj=objectives, n_ieq_constr=2 * constrained)
-    tell = jax.jit(
-        lambda scores, limits: survivors(scores, 101, **({"constraints": limits} if constrained else {}))
-    )
+    tell = jax.jit(lambda scores, limits: survivors(scores, 101, **({"constraints": limits} if constrained else {})))
     for shift in np.linspace(-1.5, 0, 12):
         scores, limits = (
             rng.random((202, objectives), np.float32),
@@ -38,9 +36,7 @@ def test_survivors_agree_with_pymoo(objectives, constrained):
         )
         theirs = []
         for seed in range(4):
-            rows = PymooPopulation.new(
-                X=np.arange(202), F=scores.astype(float), G=limits[:, : 2 * constrained]
-            )
+            rows = PymooPopulation.new(X=np.arange(202), F=scores.astype(float), G=limits[:, : 2 * constrained])
             theirs.append(
                 set(
                     RankAndCrowding()
@@ -66,9 +62,7 @@ def test_ties_break_at_random():
 
 def test_tournaments_go_by_rank_then_crowding():
     genes = jnp.arange(4.0)[:, None]
-    state = NSGA2State(
-        Population(genes, {}, jnp.ones(4, bool)), jnp.array([1, 0, 0, 1]), jnp.array([9.0, 1, 2, 9])
-    )
+    state = NSGA2State(Population(genes, {}, jnp.ones(4, bool)), jnp.array([1, 0, 0, 1]), jnp.array([9.0, 1, 2, 9]))
     cloning = je.Reals(1, 0, 3, crossover=0, mutations=0)
     parents = jax.vmap(lambda key: je.NSGA2(4).ask(state, key, cloning)[0])(KEYS)
     np.testing.assert_allclose(
@@ -79,10 +73,5 @@ def test_tournaments_go_by_rank_then_crowding():
 @pytest.mark.slow
 def test_the_median_hypervolume_on_zdt1():
     problem = je.problem("zdt1")
-    runs = many_runs(
-        je.Experiment(problem.task, problem.genome, [je.Minimize()], je.NSGA2(100)), range(30), 250
-    )
-    assert (
-        np.median([je.hypervolume(values, (1.1, 1.1)) for values in runs.population.outcomes["value"]])
-        >= 0.8685
-    )
+    runs = many_runs(je.Experiment(problem.task, problem.genome, [je.Minimize()], je.NSGA2(100)), range(30), 250)
+    assert np.median([je.hypervolume(values, (1.1, 1.1)) for values in runs.population.outcomes["value"]]) >= 0.8685

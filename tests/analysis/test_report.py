@@ -18,13 +18,7 @@ NAMES = ["<script>alert(1)</script>", "=SUM(A1) $\\frac{$ 5% & _x", '_quiet, "on
 def results(tmp_path_factory):
     variants = dict.fromkeys(NAMES, counting_ones())
     return je.sweep(
-        variants,
-        6,
-        15,
-        tmp_path_factory.mktemp("sweep"),
-        grid={"genome.mutations": [1, 9]},
-        until=2.5,
-        progress=False,
+        variants, 6, 15, tmp_path_factory.mktemp("sweep"), grid={"genome.mutations": [1, 9]}, until=2.5, progress=False
     )
 
 

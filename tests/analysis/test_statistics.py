@@ -16,9 +16,7 @@ def times(at, budget=100):
 
 
 def test_wilsons_interval():
-    assert statistics.success_rate(times([1] * 8 + [NAN] * 2)) == pytest.approx(
-        (0.8, 0.4902, 0.9433), abs=1e-4
-    )
+    assert statistics.success_rate(times([1] * 8 + [NAN] * 2)) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
 
 
 def test_kaplan_meier_with_a_run_that_stopped_early():
@@ -28,14 +26,7 @@ def test_kaplan_meier_with_a_run_that_stopped_early():
 
 @pytest.mark.parametrize(
     ("at", "median"),
-    [
-        ([1, 2, 9], 2),
-        ([1, 2, 4, 9], 3),
-        ([1, 2, NAN], 2),
-        ([1, 2, NAN, NAN], math.inf),
-        ([NAN], math.inf),
-        ([0], 0),
-    ],
+    [([1, 2, 9], 2), ([1, 2, 4, 9], 3), ([1, 2, NAN], 2), ([1, 2, NAN, NAN], math.inf), ([NAN], math.inf), ([0], 0)],
 )
 def test_the_median_counts_unsolved_runs(at, median):
     assert statistics.median_time(times(at)) == median

@@ -52,8 +52,7 @@ def test_maze_writes_everything_and_goes_on_with_more_seeds(jaxevo):
         assert (entry["runs"], entry["solved"]) == (4, sum(at is not None for at in entry["solved_at"]))
         assert entry["solved"] > 0
         replays = [
-            jaxevo(f"replay {path} --maze near.json --json")
-            for path in Path("out/controllers").glob(f"{name}-*")
+            jaxevo(f"replay {path} --maze near.json --json") for path in Path("out/controllers").glob(f"{name}-*")
         ]
         assert max(json.loads(replay)["fitness"] for replay in replays) == best.sel(variant=name).max()
     figures = sorted(Path("out/figures").iterdir())
@@ -67,10 +66,7 @@ def test_maze_writes_everything_and_goes_on_with_more_seeds(jaxevo):
 
 def test_replay_prints_only_json_or_draws_and_never_overwrites(jaxevo):
     printed = json.loads(jaxevo("replay robot.json --json"))
-    assert printed == {
-        "end": pytest.approx(CASE["end"], abs=0.1),
-        "fitness": pytest.approx(CASE["fitness"], abs=0.1),
-    }
+    assert printed == {"end": pytest.approx(CASE["end"], abs=0.1), "fitness": pytest.approx(CASE["fitness"], abs=0.1)}
     assert list(contents(".")) == [Path("robot.json")]
     assert "runs/replays/robot.png" in jaxevo("replay robot.json")
     assert "runs/replays/robot-2.png" in jaxevo("replay robot.json")
@@ -84,9 +80,7 @@ def test_monessy_writes_hits_and_figures(jaxevo):
     assert "1657" in jaxevo("monessy --seeds 3 --out out")
     algorithms = read("out/summary.json")["algorithms"]
     assert list(algorithms) == ["monessy", "random"]
-    assert len(algorithms["monessy"]["hits"]) == 3 and all(
-        40 < hits < 130 for hits in algorithms["random"]["hits"]
-    )
+    assert len(algorithms["monessy"]["hits"]) == 3 and all(40 < hits < 130 for hits in algorithms["random"]["hits"])
     assert [path.name[0] for path in sorted(Path("out/figures").iterdir())] == list("2345hw")
 
 
@@ -100,9 +94,7 @@ def test_optimize_reports_the_last_populations_hypervolume(jaxevo, problem):
         values = runs["population_value"][seed].to_numpy().reshape(30, -1)
         if "population_constraints" in runs:
             values = values[(runs["population_constraints"][seed] <= 0).to_numpy().all(axis=1)]
-        assert summary["hypervolume"][seed] == pytest.approx(
-            moocore.hypervolume(values, ref=reference), rel=1e-5
-        )
+        assert summary["hypervolume"][seed] == pytest.approx(moocore.hypervolume(values, ref=reference), rel=1e-5)
     if problem == "tnk":
         table = np.loadtxt("out/fronts.csv", delimiter=",", skiprows=1)
         np.testing.assert_array_equal(table[:, 1:3], table[:, 3:])
@@ -137,7 +129,7 @@ def test_from_a_sweep_file_to_a_report_and_a_replay(jaxevo):
         ("maze --population 0", "population must be a whole number from 2"),
         ("maze --seeds 0", "seeds must be"),
         ("maze --generations -1", "generations must be"),
-        ("maze --seeds many", "'many' is not a valid"),
+        ("maze --seeds many", "Invalid value for '--seeds'"),
         ("maze --sedes 3", "--seeds"),
         ("maze --out .", "holds other files"),
         ("maze --maze robot.json", "robot.json: unknown setting of Maze"),

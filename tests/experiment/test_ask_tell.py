@@ -18,8 +18,7 @@ def test_a_python_loop_gives_what_run_gives(algorithm):
         search.tell([bits.tolist().count(0) for bits in search.ask()])
     run = je.run(experiment, KEY, 15)
     assert_same_bits(
-        (search.result.history, search.result.population.individuals),
-        (run.history, run.population.individuals),
+        (search.result.history, search.result.population.individuals), (run.history, run.population.individuals)
     )
 
 

@@ -13,9 +13,7 @@ KEY = jax.random.key(0)
 
 def on_reals(function, objectives=None, algorithm=None, **options):
     task = function if hasattr(function, "evaluate") else je.Function(function)
-    return je.Experiment(
-        task, je.Reals(2, -1, 1), objectives or [je.Minimize()], algorithm or je.NSGA2(21), **options
-    )
+    return je.Experiment(task, je.Reals(2, -1, 1), objectives or [je.Minimize()], algorithm or je.NSGA2(21), **options)
 
 
 def two_bowls(x):
@@ -85,14 +83,9 @@ def test_when_everyone_fails_nobody_is_best():
 
 
 def test_the_front_is_the_non_dominated_set_of_all_that_was_seen():
-    experiment = on_reals(
-        lambda x: jnp.round(jnp.stack(two_bowls(x)), 2), algorithm=je.Nessy(20), front_capacity=200
-    )
+    experiment = on_reals(lambda x: jnp.round(jnp.stack(two_bowls(x)), 2), algorithm=je.Nessy(20), front_capacity=200)
     run = je.run(experiment, KEY, 40, record="value")
-    front, expected = (
-        run.front.compact(),
-        moocore.filter_dominated(np.asarray(run.history["value"]).reshape(-1, 2)),
-    )
+    front, expected = (run.front.compact(), moocore.filter_dominated(np.asarray(run.history["value"]).reshape(-1, 2)))
     assert sorted(front.outcomes["value"].tolist()) == sorted(expected.tolist())
     np.testing.assert_allclose(
         experiment.task.evaluate(front.individuals, KEY)["value"], front.outcomes["value"], rtol=1e-6
@@ -102,12 +95,8 @@ def test_the_front_is_the_non_dominated_set_of_all_that_was_seen():
 
 
 def test_a_full_front_keeps_its_ends_and_counts_who_left():
-    run = je.run(
-        on_reals(two_bowls, algorithm=je.RandomSearch(20), front_capacity=5), KEY, 40, record="value"
-    )
-    np.testing.assert_array_equal(
-        run.front.outcomes["value"].min(axis=0), run.history["value"].min(axis=(0, 1))
-    )
+    run = je.run(on_reals(two_bowls, algorithm=je.RandomSearch(20), front_capacity=5), KEY, 40, record="value")
+    np.testing.assert_array_equal(run.front.outcomes["value"].min(axis=0), run.history["value"].min(axis=(0, 1)))
     assert run.history["front_size"][-1] == 5 and run.history["front_evictions"][-1] > 0
 
 
@@ -121,10 +110,7 @@ def test_constraints_lead_into_a_small_feasible_region(algorithm):
 
 def test_each_evaluation_of_a_noisy_function_gets_its_own_key():
     task = je.Function(lambda x, key: jax.random.uniform(key), noisy=True)
-    assert (
-        len(np.unique(je.run(on_reals(task, algorithm=je.RandomSearch(8)), KEY, 5, "value").history["value"]))
-        == 40
-    )
+    assert len(np.unique(je.run(on_reals(task, algorithm=je.RandomSearch(8)), KEY, 5, "value").history["value"])) == 40
 
 
 def test_indicators_work_as_metrics_and_two_archives_report_apart():
@@ -149,20 +135,14 @@ class Short(je.Settings):
             lambda: on_reals(two_bowls, [je.Novelty()]),
             "Novelty needs the outcome 'behaviour', but Function returns only 'value'",
         ),
-        (
-            lambda: on_reals(lambda x: jnp.outer(x, x)),
-            r"Minimize\('value'\) needs a number or a vector.* \[2, 2\]",
-        ),
+        (lambda: on_reals(lambda x: jnp.outer(x, x)), r"Minimize\('value'\) needs a number or a vector.* \[2, 2\]"),
         (lambda: on_reals(lambda x: (x[0], x)), "numbers of one shape"),
         (lambda: on_reals(lambda x: None), "not None"),
         (lambda: on_reals(lambda x: float(x[0])), "cannot trace.*AskTell"),
         (lambda: on_reals(lambda x: np.linalg.norm(x)), "cannot trace.*AskTell"),
         (lambda: on_reals(je.Function(two_bowls, constraints=lambda x: x > 0)), "not truth values"),
         (lambda: on_reals(two_bowls, criterion=je.Minimize()), "criterion needs one number"),
-        (
-            lambda: on_reals(two_bowls, metrics={"front_size": lambda _: 0}),
-            "already has an entry 'front_size'",
-        ),
+        (lambda: on_reals(two_bowls, metrics={"front_size": lambda _: 0}), "already has an entry 'front_size'"),
         (lambda: on_reals(two_bowls, algorithm=je.NSGA2), "Algorithm protocol"),
         (lambda: on_reals(two_bowls, je.Minimize()), "list of one or more"),
     ],

@@ -63,7 +63,7 @@ def test_each_seed_is_what_run_gives(whole):
     assert whole["best"].sizes == {"variant": 1, "seed": 7, "generation": 20}
     for seed in range(7):
         run, stored = je.run(ONES, jax.random.key(seed), 20), whole.sel(variant="default", seed=seed)
-        for name, values in run.history.items():
+        for name, values in jax.device_get(run.history).items():
             np.testing.assert_array_equal(stored[name], values)
             assert stored[f"final_{name}"] == values[-1]
         np.testing.assert_array_equal(stored["population_value"], run.population.outcomes["value"])
@@ -102,13 +102,9 @@ def test_a_grid_over_rates_is_one_compilation_and_equals_run(tmp_path, compilati
     grid = {"genome.mutations": np.array([0.5, 2]), "genome.crossover": [0, 0.4, 1]}
     results = sweep(tmp_path, counting_ones(9), 2, grid=grid, batch=5)
     assert sum("_advance" in name for name in compilations) == 1
-    run = je.run(
-        counting_ones(9).replace(genome=je.Bits(24, mutations=2, crossover=0.4)), jax.random.key(1), 20
-    )
+    run = je.run(counting_ones(9).replace(genome=je.Bits(24, mutations=2, crossover=0.4)), jax.random.key(1), 20)
     setting = {"genome.mutations": 2, "genome.crossover": 0.4}
-    np.testing.assert_array_equal(
-        results["best"].sel(variant="default", seed=1, **setting), run.history["best"]
-    )
+    np.testing.assert_array_equal(results["best"].sel(variant="default", seed=1, **setting), run.history["best"])
     assert_same_bits(je.load_best(tmp_path, 1, setting=setting), run.best.individual)
 
 
@@ -191,9 +187,7 @@ def test_a_stopped_sweep_loads_and_goes_on_within_its_runs(
 @pytest.mark.parametrize(("name", "call"), [("advance", 9), ("start", 0)])
 def test_the_batch_shrinks_when_memory_runs_out(whole, tmp_path, monkeypatch, name, call):
     monkeypatch.setattr(worker, "_CHUNK_SECONDS", 0)
-    fail_on_call(
-        monkeypatch, Family, name, call, jax.errors.JaxRuntimeError("RESOURCE_EXHAUSTED: Out of memory")
-    )
+    fail_on_call(monkeypatch, Family, name, call, jax.errors.JaxRuntimeError("RESOURCE_EXHAUSTED: Out of memory"))
     results = sweep(tmp_path)
     assert_same_results(results, whole)
     assert "1" in results.attrs["batch_sizes"]
@@ -292,10 +286,7 @@ def test_progress_is_plain_lines_when_not_on_a_terminal(tmp_path, capsys, monkey
     sweep(tmp_path, progress=True)
     output = capsys.readouterr()
     assert output.out == "" and "\x1b" not in output.err
-    assert (
-        output.err.splitlines()[-1].startswith("100%: 7 of 7 runs")
-        and "generations/s, 0:00:00 left" in output.err
-    )
+    assert output.err.splitlines()[-1].startswith("100%: 7 of 7 runs") and "generations/s, 0:00:00 left" in output.err
 
 
 def test_a_stored_sweep_of_version_1_opens_whole(tmp_path):

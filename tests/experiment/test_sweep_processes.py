@@ -63,9 +63,7 @@ def test_the_number_of_devices_changes_nothing(file, undisturbed, tmp_path, devi
 def test_two_processes_joined_over_loopback_change_nothing(file, undisturbed, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
-    processes = [
-        start(file, tmp_path, "--coordinator", address, "--processes", 2, "--process", i) for i in range(2)
-    ]
+    processes = [start(file, tmp_path, "--coordinator", address, "--processes", 2, "--process", i) for i in range(2)]
     try:
         assert ["wrote" in output_of(process) for process in processes] == [True, False]
     finally:

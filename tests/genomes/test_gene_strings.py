@@ -15,17 +15,12 @@ LOW, HIGH = np.array([-1.0, 0]), np.array([3.0, 1])
 
 def assert_alike(ours, theirs):
     for gene in range(ours.shape[1]):
-        assert (
-            stats.ks_2samp(np.round(ours[:, gene], 5), theirs[:, gene].astype(np.float32).round(5)).pvalue
-            > 1e-4
-        )
+        assert stats.ks_2samp(np.round(ours[:, gene], 5), theirs[:, gene].astype(np.float32).round(5)).pvalue > 1e-4
 
 
 def test_crossover_has_pymoos_distribution():
     parents = np.repeat([[-0.9, 0.3], [1.0, 0.95]], COUNT, axis=0)
-    ours = np.asarray(
-        Reals(2, LOW, HIGH, crossover_index=3, mutations=0).vary(KEY, parents.astype(np.float32))[0]
-    )
+    ours = np.asarray(Reals(2, LOW, HIGH, crossover_index=3, mutations=0).vary(KEY, parents.astype(np.float32))[0])
     index, half = np.full((COUNT, 1), 3.0), np.full((COUNT, 1), 0.5)
     theirs = cross_sbx(
         parents.reshape(2, COUNT, 2), LOW, HIGH, index, half, half, random_state=np.random.default_rng(0)
@@ -66,10 +61,7 @@ def descendants(genome, key):
     return jax.lax.scan(step, genome.sample(key, 7), jax.random.split(key, 50))[1]
 
 
-@given(
-    st.lists(st.sampled_from([-1e30, -5, 0, 1e-20, 1, 1e6]), min_size=6, max_size=6),
-    st.sampled_from([0, 15, 1000]),
-)
+@given(st.lists(st.sampled_from([-1e30, -5, 0, 1e-20, 1, 1e6]), min_size=6, max_size=6), st.sampled_from([0, 15, 1000]))
 def test_reals_stay_within_any_bounds(bounds, index):
     low, high = np.sort(np.reshape(bounds, (2, 3)).astype(np.float32), axis=0)
     genes = np.asarray(descendants(Reals(3, low, high, crossover_index=index, mutation_index=index), KEY))

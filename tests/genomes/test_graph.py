@@ -22,9 +22,7 @@ def assert_valid(networks):
     links = np.arange(n.weight.shape[1]) < n.links[:, None]
     assert (neurons.sum(axis=1) == n.neurons).all() and (links.sum(axis=1) == n.links).all()
     assert (n.neurons >= n.outputs).all()
-    assert not (
-        n.bias[~neurons].any() or n.source[~links].any() or n.target[~links].any() or n.weight[~links].any()
-    )
+    assert not (n.bias[~neurons].any() or n.source[~links].any() or n.target[~links].any() or n.weight[~links].any())
     assert np.isin(np.append(n.bias, n.weight), np.arange(-2, 2.5, 0.5)).all()
     nodes = (n.inputs + n.neurons)[:, None]
     assert ((n.source >= 0) & (n.source < nodes) & (n.target >= n.inputs) & (n.target < nodes))[links].all()
@@ -34,9 +32,7 @@ def assert_valid(networks):
 
 
 def assert_rate(happened, rate):
-    assert abs(np.mean(happened) - np.mean(rate)) < 4.5 * np.sqrt(
-        np.mean(rate * (1 - rate)) / np.size(happened)
-    )
+    assert abs(np.mean(happened) - np.mean(rate)) < 4.5 * np.sqrt(np.mean(rate * (1 - rate)) / np.size(happened))
 
 
 @pytest.fixture(scope="module")
@@ -83,10 +79,7 @@ def test_any_chain_of_mutations_leaves_valid_networks(graph, rates, seed):
 
 def test_values_move_one_level_at_their_rate(parents):
     children = children_of(parents, "nudge")
-    for old, new in (
-        (parents.weight[:, :20], children.weight[:, :20]),
-        (parents.bias[:, :12], children.bias[:, :12]),
-    ):
+    for old, new in ((parents.weight[:, :20], children.weight[:, :20]), (parents.bias[:, :12], children.bias[:, :12])):
         assert set(np.unique(new - old)) == {-0.5, 0, 0.5}
         assert_rate((new > old)[old < 2], 0.05)
         assert_rate((new < old)[old > -2], 0.05)
@@ -148,9 +141,7 @@ def test_a_new_link_is_uniform_over_the_free_pairs():
     graph = Graph(2, 1, (1, 1), (3, 3), *[0, 0, 1, 0, 0, 0])
     parent = graph.sample(jax.random.key(0), 1)
     children = vary(graph, jax.random.key(1), parent[np.zeros(3000, int)])[0]
-    _, counts = np.unique(
-        np.column_stack([children.source[:, 3], children.target[:, 3]]), axis=0, return_counts=True
-    )
+    _, counts = np.unique(np.column_stack([children.source[:, 3], children.target[:, 3]]), axis=0, return_counts=True)
     assert len(counts) == 3 * 2 - 3
     assert stats.chisquare(counts).pvalue > 1e-4
 

@@ -36,9 +36,7 @@ def test_the_threshold_rises_after_more_than_four_entries(entries, threshold):
 
 def test_only_sound_children_above_the_threshold_enter():
     objective = Novelty(k=1)
-    behaviours = np.array(
-        [(0, 0), (100, 0), (110, 0), (200, 0), (np.nan, 0), (np.inf, 0), (400, 0)], np.float32
-    )
+    behaviours = np.array([(0, 0), (100, 0), (110, 0), (200, 0), (np.nan, 0), (np.inf, 0), (400, 0)], np.float32)
     scores, state, _ = score(objective, objective.init(POINT), behaviours, np.arange(7) < 6, np.arange(7) > 0)
     np.testing.assert_array_equal(-scores, [100, 10, 10, 90, np.nan, np.nan, np.nan])
     assert state.behaviours[state.used].tolist() == [[200, 0]]
@@ -46,9 +44,7 @@ def test_only_sound_children_above_the_threshold_enter():
 
 def test_against_an_empty_archive_alone_all_are_equally_novel():
     objective, everyone = Novelty(include_population=False), np.ones(3, bool)
-    scores, state, _ = score(
-        objective, objective.init(POINT), np.zeros((3, 2), np.float32), everyone, everyone
-    )
+    scores, state, _ = score(objective, objective.init(POINT), np.zeros((3, 2), np.float32), everyone, everyone)
     assert scores.tolist() == [np.float32(-1e30)] * 3
     assert state.added == 3
 

@@ -34,9 +34,7 @@ def test_exact_hypervolume_agrees_with_moocore(count, objectives, decimals):
     points, reference = on_a_sphere(count, objectives).round(decimals), np.linspace(0.9, 1.2, objectives)
     masks = np.array([np.ones(count, bool), np.arange(count) % 3 > 0])
     volumes = jax.vmap(hypervolume, (None, None, 0))(points, reference, masks)
-    np.testing.assert_allclose(
-        volumes, [moocore.hypervolume(points[mask], ref=reference) for mask in masks], rtol=1e-5
-    )
+    np.testing.assert_allclose(volumes, [moocore.hypervolume(points[mask], ref=reference) for mask in masks], rtol=1e-5)
 
 
 @pytest.mark.parametrize(("count", "objectives"), [(300, 5), (40, 8)])
@@ -49,12 +47,8 @@ def test_estimated_hypervolume_is_within_its_stated_error(count, objectives):
 @pytest.mark.parametrize("objectives", [2, 3])
 def test_igd_plus_agrees_with_moocore_and_pymoo(objectives):
     front, points = on_a_sphere(200, objectives), 1.1 * on_a_sphere(30, objectives) - 0.03
-    found = igd_plus(
-        np.vstack([points, [[np.nan] * objectives, [0] * objectives]]), front, np.arange(32) < 31
-    )
-    np.testing.assert_allclose(
-        [moocore.igd_plus(points, ref=front), IGDPlus(front)(points)], float(found), rtol=1e-5
-    )
+    found = igd_plus(np.vstack([points, [[np.nan] * objectives, [0] * objectives]]), front, np.arange(32) < 31)
+    np.testing.assert_allclose([moocore.igd_plus(points, ref=front), IGDPlus(front)(points)], float(found), rtol=1e-5)
     assert igd_plus(points, front, np.zeros(30, bool)) == np.inf
 
 

@@ -32,9 +32,7 @@ def test_small_distances_far_from_the_origin_survive():
 
 def check_against_scipy(dimensions, k, levels):
     rng = np.random.default_rng(k)
-    behaviours, archive = (
-        rng.integers(levels, size=(3, n, dimensions)).astype(np.float32) for n in (101, 2500)
-    )
+    behaviours, archive = (rng.integers(levels, size=(3, n, dimensions)).astype(np.float32) for n in (101, 2500))
     used = np.arange(2500) < np.array([[130], [2500], [777]])
     scores = jax.vmap(lambda b, a, m: novelty(b, a, k, archive_mask=m))(behaviours, archive, used)
     for own, stored, mask, found in zip(behaviours, archive, used, scores, strict=True):
@@ -42,9 +40,7 @@ def check_against_scipy(dimensions, k, levels):
         np.testing.assert_allclose(found, distances[:, 1:].mean(axis=1), rtol=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("dimensions", "k", "levels"), [(2, 15, 12), (2, 15, 10**5), (1, 1, 500), (7, 100, 3)]
-)
+@pytest.mark.parametrize(("dimensions", "k", "levels"), [(2, 15, 12), (2, 15, 10**5), (1, 1, 500), (7, 100, 3)])
 def test_novelty_agrees_with_scipy(dimensions, k, levels):
     check_against_scipy(dimensions, k, levels)
 

@@ -19,9 +19,7 @@ def peeled(points):
     fronts = 0
     while left:
         best = {
-            i
-            for i in left
-            if not any((points[j] <= points[i]).all() and (points[j] < points[i]).any() for j in left)
+            i for i in left if not any((points[j] <= points[i]).all() and (points[j] < points[i]).any() for j in left)
         }
         ranks[list(best)], left, fronts = fronts, left - best, fronts + 1
     return np.where(np.isnan(points).any(axis=1), fronts, ranks)
@@ -50,17 +48,13 @@ def test_ranks_worked_by_hand(points, ranks, dtype):
 @pytest.mark.parametrize("count", [400, 1500])
 @pytest.mark.parametrize("levels", [4, 10**6])
 def test_ranks_agree_with_moocore(objectives, count, levels):
-    points = (
-        np.random.default_rng(levels).integers(-levels, levels, (3, count, objectives)).astype(np.float32)
-    )
+    points = np.random.default_rng(levels).integers(-levels, levels, (3, count, objectives)).astype(np.float32)
     expected = np.array([moocore.pareto_rank(one) for one in points])
     np.testing.assert_array_equal(jax.jit(jax.vmap(pareto_rank))(points), expected - expected.min())
 
 
 @given(
-    st.sampled_from([1, 2, 3]).flatmap(
-        lambda m: arrays(np.float32, (9, m), elements=AWKWARD.map(np.float32))
-    ),
+    st.sampled_from([1, 2, 3]).flatmap(lambda m: arrays(np.float32, (9, m), elements=AWKWARD.map(np.float32))),
     arrays(bool, 9),
 )
 def test_awkward_values_and_masked_rows(points, mask):
@@ -69,9 +63,7 @@ def test_awkward_values_and_masked_rows(points, mask):
     assert (ranks[~mask] == 9).all()
     crowding = np.asarray(crowding_distance(points, ranks, mask))
     assert (crowding >= 0).all()
-    np.testing.assert_array_equal(
-        crowding, crowding_distance(np.where(mask[:, None], points, 7), ranks * mask, mask)
-    )
+    np.testing.assert_array_equal(crowding, crowding_distance(np.where(mask[:, None], points, 7), ranks * mask, mask))
 
 
 def test_differences_below_single_precision_still_rank():
@@ -82,9 +74,7 @@ def test_differences_below_single_precision_still_rank():
 @pytest.mark.parametrize("objectives", [2, 3])
 def test_50000_points_need_no_square_array(objectives):
     points = np.random.default_rng(0).random((50_000, objectives), np.float32)
-    program = (
-        jax.jit(lambda p: (ranks := pareto_rank(p), crowding_distance(p, ranks))).lower(points).compile()
-    )
+    program = jax.jit(lambda p: (ranks := pareto_rank(p), crowding_distance(p, ranks))).lower(points).compile()
     assert program.memory_analysis().temp_size_in_bytes < 20e6
     expected = moocore.pareto_rank(points)
     np.testing.assert_array_equal(program(points)[0], expected - expected.min())

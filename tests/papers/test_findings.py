@@ -13,9 +13,7 @@ from jaxevo.papers.mouret.figures import last_generations
 @pytest.mark.slow
 @pytest.mark.parametrize(("variant", "solved_of_100"), [("fitness", 19), ("novelty", 92)])
 def test_solve_rates_agree_with_the_scalar_implementation(tmp_path, variant, solved_of_100):
-    results = je.sweep(
-        {variant: variants.experiment(variant)}, 40, 50, tmp_path, until=variants.SOLVED, progress=False
-    )
+    results = je.sweep({variant: variants.experiment(variant)}, 40, 50, tmp_path, until=variants.SOLVED, progress=False)
     solved = summary.solve_times(results, variants.SOLVED)[variant].solved.sum()
     assert stats.fisher_exact([[solved, 40 - solved], [solved_of_100, 100 - solved_of_100]]).pvalue > 0.002
 
@@ -23,9 +21,9 @@ def test_solve_rates_agree_with_the_scalar_implementation(tmp_path, variant, sol
 @pytest.mark.slow
 def test_monessy_hits_the_front_far_more_often_than_chance(tmp_path):
     experiments = {name: case_study.experiment(name) for name in ("monessy", "random")}
-    hits = je.sweep(experiments, 400, case_study.CYCLES, tmp_path, history=(), progress=False)[
-        "final_hits"
-    ].mean("seed")
+    hits = je.sweep(experiments, 400, case_study.CYCLES, tmp_path, history=(), progress=False)["final_hits"].mean(
+        "seed"
+    )
     assert 1100 < hits.sel(variant="monessy") < 1500
     assert 79 < hits.sel(variant="random") < 87
 

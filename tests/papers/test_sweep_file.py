@@ -35,25 +35,14 @@ def read(tmp_path, content):
 def test_a_file_gives_the_arguments_of_sweep(tmp_path):
     arguments = read(tmp_path, FULL)
     plain, own = arguments.pop("experiment").values()
-    assert describe(arguments) == {
-        "seeds": 2,
-        "generations": 3,
-        "grid": {"task.speed": [1, 2]},
-        "out": "PosixPath",
-    }
+    assert describe(arguments) == {"seeds": 2, "generations": 3, "grid": {"task.speed": [1, 2]}, "out": "PosixPath"}
     assert str(arguments["out"]) == "runs/study"
     assert (plain.algorithm.population, plain.objectives[0].k) == (12, 15)
-    assert describe([own.algorithm, own.objectives[1].k, own.genome.nudge]) == [
-        describe(je.RandomSearch(12)),
-        5,
-        0.3,
-    ]
+    assert describe([own.algorithm, own.objectives[1].k, own.genome.nudge]) == [describe(je.RandomSearch(12)), 5, 0.3]
 
 
 def test_a_file_from_windows_reads_alike(tmp_path):
-    assert describe(read(tmp_path, FULL.replace("\n", "\r\n").encode("utf-8-sig"))) == describe(
-        read(tmp_path, FULL)
-    )
+    assert describe(read(tmp_path, FULL.replace("\n", "\r\n").encode("utf-8-sig"))) == describe(read(tmp_path, FULL))
 
 
 def test_a_grid_over_maze_files_and_whole_parts(tmp_path):
@@ -61,7 +50,8 @@ def test_a_grid_over_maze_files_and_whole_parts(tmp_path):
     grid = read(
         tmp_path,
         HEAD
-        + 'variants = ["novelty"]\n[grid]\ntask.slow = { file = "open.json", speed = 1 }\nalgorithm.a = { type = "nsga2" }',
+        + 'variants = ["novelty"]\n[grid]\n'
+        + 'task.slow = { file = "open.json", speed = 1 }\nalgorithm.a = { type = "nsga2" }',
     )["grid"]
     assert (grid["task"]["slow"].speed, grid["task"]["slow"].goal.tolist()) == (1, [9, 9])
     assert isinstance(grid["algorithm"]["a"], je.NSGA2)
@@ -78,7 +68,7 @@ def test_a_grid_over_maze_files_and_whole_parts(tmp_path):
         (FULL.replace("variants.novelty", "variants.novelyt"), "did you mean 'novelty'"),
         (FULL.replace('"RandomSearch"', '"RandomSerch"'), "did you mean 'randomsearch'"),
         (FULL.replace('"RandomSearch"', '"Nessy", sigam = 1'), "did you mean 'sigma'"),
-        (FULL.replace("= 0.3", "= 0,3"), "line 13"),
+        (FULL.replace("= 0.3", "= 0,3"), "line 12"),
         (FULL.replace("= 0.3", '= "often"'), "must be a probability"),
         (FULL.encode("utf-16"), "UTF-8"),
         (HEAD, "'variants' is missing"),

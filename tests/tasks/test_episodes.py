@@ -1,3 +1,5 @@
+import itertools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -14,7 +16,7 @@ MAZE = je.Maze.hard(steps=200)
 def chain(length):
     """The compass reaches the left wheel only through `length` hidden neurons."""
     nodes = [6, *range(9, 9 + length), 7]
-    links = [[source, target, 1.5] for source, target in zip(nodes, nodes[1:], strict=False)]
+    links = [[source, target, 1.5] for source, target in itertools.pairwise(nodes)]
     return {"inputs": 7, "outputs": 2, "bias": [2, -1, *[2] * length], "links": links}
 
 
@@ -57,10 +59,7 @@ def test_a_network_as_wide_as_the_capacity_runs_whole():
 
 @pytest.mark.slow
 def test_nested_vmaps_over_worlds_and_networks(robots):
-    speeds, groups = (
-        jnp.array([1.0, 3.0]),
-        jax.tree.map(lambda leaf: leaf.reshape(3, 100, *leaf.shape[1:]), robots),
-    )
+    speeds, groups = (jnp.array([1.0, 3.0]), jax.tree.map(lambda leaf: leaf.reshape(3, 100, *leaf.shape[1:]), robots))
     found = jax.vmap(lambda speed: jax.vmap(MAZE.replace(speed=speed).evaluate)(groups))(speeds)
     for place, speed in enumerate(speeds):
         flat = jax.tree.map(lambda leaf: jax.lax.collapse(leaf, 0, 2), row(found, place))

@@ -28,10 +28,7 @@ def test_the_built_in_maze_is_the_reference_world(tmp_path):
 def test_all_60_reference_controllers_end_where_they_should(controllers):
     outcomes = je.Maze.hard().evaluate(controllers)
     assert len(CASES) == 60
-    assert (
-        np.linalg.norm(np.asarray(outcomes["behaviour"]) - [case["end"] for case in CASES], axis=1).max()
-        < 0.1
-    )
+    assert np.linalg.norm(np.asarray(outcomes["behaviour"]) - [case["end"] for case in CASES], axis=1).max() < 0.1
     # The references measure fitness from the first step on; ours includes the start, 410.19 from the goal.
     expected = np.maximum([case["fitness"] for case in CASES], -np.hypot(12.5, 410))
     np.testing.assert_allclose(outcomes["fitness"], expected, atol=0.1)
@@ -41,11 +38,7 @@ def test_all_60_reference_controllers_end_where_they_should(controllers):
     "changes",
     [
         {"radius": 2, "speed": 3.9, "heading": 200},
-        {
-            "walls": [(60, 430, 130, 445), (100, 470, 100, 470)],
-            "laser_angles": (-90, 10, 180),
-            "laser_range": 40,
-        },
+        {"walls": [(60, 430, 130, 445), (100, 470, 100, 470)], "laser_angles": (-90, 10, 180), "laser_range": 40},
         {"walls": [], "laser_angles": (), "goal": (95, 455)},
     ],
     ids=["sharp turns", "an open map with a post", "no walls or lasers"],
@@ -58,9 +51,7 @@ def test_other_worlds_agree_with_a_plain_simulation(changes):
     assert np.sort(errors)[-2] < 0.01  # one robot may be chaotic
     outcomes = maze.evaluate(networks)
     np.testing.assert_array_equal(outcomes["behaviour"], paths[:, -1])
-    np.testing.assert_allclose(
-        outcomes["fitness"], -np.linalg.norm(paths - maze.goal, axis=-1).min(axis=1), rtol=1e-5
-    )
+    np.testing.assert_allclose(outcomes["fitness"], -np.linalg.norm(paths - maze.goal, axis=-1).min(axis=1), rtol=1e-5)
 
 
 def side(a, b, point):
@@ -76,9 +67,7 @@ def random_robots():
 def test_no_robot_ever_crosses_or_touches_a_wall(random_robots, seed, radius, haste):
     walls = np.random.default_rng(seed).uniform(-15, 15, (11, 4)).astype(np.float32) * np.float32(radius)
     assume(min(plain_maze.distance_to_wall(0, 0, *wall) for wall in walls) > 1.01 * radius)
-    maze = je.Maze(
-        walls, (0, 0), (50, 50), radius=radius, speed=haste * radius, laser_range=9 * radius, steps=300
-    )
+    maze = je.Maze(walls, (0, 0), (50, 50), radius=radius, speed=haste * radius, laser_range=9 * radius, steps=300)
     paths = np.asarray(maze.paths(random_robots), float)
     assert np.ptp(paths) > radius / 10
     here, there = paths[:, :-1], paths[:, 1:]

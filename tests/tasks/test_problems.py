@@ -59,11 +59,9 @@ def test_the_papers_function_and_its_front():
     problem = je.problem("fonseca")
     values = problem.task.evaluate(jnp.array([[1.0, -1], [0, 0]]), KEY)["value"]
     np.testing.assert_allclose(values, [[0, (1 - np.exp(-8)) ** 9], [(1 - np.exp(-2)) ** 9] * 2], rtol=1e-5)
-    assert moocore.hypervolume(problem.true_front(), ref=problem.reference) == pytest.approx(0.8222, abs=7e-4)
+    # The whole curve has 0.8222, and a staircase of points on it a little less.
+    assert 0.821 < moocore.hypervolume(problem.true_front(), ref=problem.reference) < 0.8222
 
 
 def test_onemax_counts_zeros():
-    assert je.problem("onemax").task.evaluate(jnp.array([[1, 0, 0], [1, 1, 1]]), KEY)["value"].tolist() == [
-        2,
-        0,
-    ]
+    assert je.problem("onemax").task.evaluate(jnp.array([[1, 0, 0], [1, 1, 1]]), KEY)["value"].tolist() == [2, 0]

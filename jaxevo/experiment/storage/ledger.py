@@ -66,9 +66,7 @@ class Ledger:
     def _newest(self, entries: Entries) -> Entries:
         runs, lengths = np.append(self.whole.run, -1), np.append(self.whole.stop, 0)
         place = np.searchsorted(self.whole.run, entries.run)
-        return _last_of_each_run(
-            entries.take((runs[place] == entries.run) & (entries.stop <= lengths[place]))
-        )
+        return _last_of_each_run(entries.take((runs[place] == entries.run) & (entries.stop <= lengths[place])))
 
 
 def _unbroken(pieces: Entries) -> Entries:

@@ -38,9 +38,7 @@ def stored_manifest(folder: Path) -> Manifest | None:
 
 def cell_labels(manifest: Manifest) -> dict[str, Any]:
     """The labels along each axis of the cells, which are numbered with the last axis changing fastest."""
-    return {"variant": list(manifest["variants"])} | {
-        path: axis["labels"] for path, axis in manifest["grid"].items()
-    }
+    return {"variant": list(manifest["variants"])} | {path: axis["labels"] for path, axis in manifest["grid"].items()}
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

@@ -46,15 +46,7 @@ def open_part(path: Path) -> Iterator[Part]:
     with path.open("rb") as file:
         try:
             yield Part(zipfile.ZipFile(file))
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            KeyError,
-            ValueError,
-            OSError,
-            RuntimeError,
-        ) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError) as error:
             raise InputError(
                 f"{path} is damaged ({error!s:.80}); move it out of the folder and run the sweep again,"
                 " which computes only the runs that it held"

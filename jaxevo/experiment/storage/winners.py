@@ -45,15 +45,11 @@ def _cell_number(labels: dict[str, list[Any]], chosen: Mapping[str, Any]) -> int
     cell = 0
     for name, choices in labels.items():
         # Labels match as text too, which is how a command line gives them.
-        places = [
-            place for place, label in enumerate(choices) if chosen.get(name) in (None, label, str(label))
-        ]
+        places = [place for place, label in enumerate(choices) if chosen.get(name) in (None, label, str(label))]
         if len(places) != 1:
             listed = [str(label) for label in choices]
             raise (
-                InputError(f"say which {name}: {', '.join(listed)}")
-                if places
-                else unknown(name, chosen[name], listed)
+                InputError(f"say which {name}: {', '.join(listed)}") if places else unknown(name, chosen[name], listed)
             )
         cell = cell * len(choices) + places[0]
     return cell

@@ -15,9 +15,7 @@ from jaxevo.experiment.sweeps.family import Family, Runs
 class Backlog:
     """Runs with a stored state come first, then new ones. `batch` shrinks if memory runs out."""
 
-    def __init__(
-        self, family: Family, batch: int, to_do: np.ndarray, ledger: Ledger, states: Entries
-    ) -> None:
+    def __init__(self, family: Family, batch: int, to_do: np.ndarray, ledger: Ledger, states: Entries) -> None:
         """`to_do` is bool[cells, seeds] for the whole sweep, and `states` are the usable stored ones."""
         self.family, self.batch = family, batch
         self._lock = threading.Lock()
@@ -63,13 +61,7 @@ class Backlog:
         with open_part(path) as part:
             arrays = part.group("state/")
         forms = named_leaves("", self.family.forms[0])
-        if {name: array.shape[1:] for name, array in arrays.items()} != {
-            name: f.shape for name, f in forms.items()
-        }:
-            raise InputError(
-                f"{path} holds states of another form; its results can be loaded, but not continued"
-            )
+        if {name: array.shape[1:] for name, array in arrays.items()} != {name: f.shape for name, f in forms.items()}:
+            raise InputError(f"{path} holds states of another form; its results can be loaded, but not continued")
         leaves = [arrays[name][entries.row] for name in forms]
-        return Runs(
-            entries.cell, entries.seed, jax.tree.unflatten(jax.tree.structure(self.family.forms[0]), leaves)
-        )
+        return Runs(entries.cell, entries.seed, jax.tree.unflatten(jax.tree.structure(self.family.forms[0]), leaves))

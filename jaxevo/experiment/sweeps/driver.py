@@ -26,13 +26,7 @@ _TRIAL_SECONDS = 1.0
 
 
 def sweep(
-    experiment: Experiments,
-    seeds: int,
-    generations: int,
-    out: str | Path,
-    *,
-    progress: bool = True,
-    **options: Any,
+    experiment: Experiments, seeds: int, generations: int, out: str | Path, *, progress: bool = True, **options: Any
 ) -> xr.Dataset:
     """Run seeds 0 … `seeds` − 1 on every core or device, save them in the folder `out`, and `load` it.
 
@@ -84,9 +78,7 @@ def dry_run(experiment: Experiments, seeds: int, generations: int, **options: An
     """Estimate a `sweep` with the same arguments, by timing its first generations. It writes nothing."""
     plan, workers = Plan(experiment, seeds, generations, **options), hardware.workers()
     batches = _batches(plan, workers, {})
-    memory = max(sizing.memory_needed(family, batches[family.name]) for family in plan.families) * len(
-        workers
-    )
+    memory = max(sizing.memory_needed(family, batches[family.name]) for family in plan.families) * len(workers)
     trials: dict[Any, tuple[float, float]] = {}
     run_seconds = 0.0
     for family in plan.families:
@@ -113,9 +105,7 @@ def _trial(family: Family, batch: int, device: jax.Device, plan: Plan) -> tuple[
     return compiled - began, run_seconds / batch
 
 
-def _prepare(
-    plan: Plan, folder: Path, workers: list[jax.Device], ledger: Ledger
-) -> tuple[Plan, manifests.Manifest]:
+def _prepare(plan: Plan, folder: Path, workers: list[jax.Device], ledger: Ledger) -> tuple[Plan, manifests.Manifest]:
     """Check that the sweep belongs in the folder and fits the machine. Changes nothing."""
     recorded_batches: dict[str, int] = {}
     if stored := manifests.stored_manifest(folder):
@@ -128,9 +118,7 @@ def _prepare(
         # A user's function may round differently in another batch size.
         recorded_batches = stored["batches"] if stored["seeds"] == plan.seeds and not plan.batch else {}
     manifest = plan.request | plan.contents() | {"batches": _batches(plan, workers, recorded_batches)}
-    sizing.check_disk(
-        folder, sizing.disk_needed(plan) * (1 - len(ledger.finished(plan.generations).seed) / plan.runs)
-    )
+    sizing.check_disk(folder, sizing.disk_needed(plan) * (1 - len(ledger.finished(plan.generations).seed) / plan.runs))
     return plan, manifest
 
 
@@ -152,9 +140,7 @@ def _backlogs(plan: Plan, manifest: manifests.Manifest, ledger: Ledger) -> list[
     done = ledger.finished(plan.generations)
     to_do[done.cell, done.seed] = False
     states = ledger.states.take(ledger.states.stop < plan.generations)
-    backlogs = [
-        Backlog(family, manifest["batches"][family.name], to_do, ledger, states) for family in plan.families
-    ]
+    backlogs = [Backlog(family, manifest["batches"][family.name], to_do, ledger, states) for family in plan.families]
     return [backlog for backlog in backlogs if backlog.runs]
 
 

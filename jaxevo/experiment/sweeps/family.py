@@ -81,9 +81,7 @@ class Family:
     def settings(self, cells: np.ndarray, device: jax.Device) -> Experiment:
         """The experiment of each run of a batch, on `device`."""
         rows = np.searchsorted(self.cells, cells)
-        chosen = jax.tree.map_with_path(
-            lambda path, leaf: leaf if _in_task(path) else leaf[rows], self._stacked
-        )
+        chosen = jax.tree.map_with_path(lambda path, leaf: leaf if _in_task(path) else leaf[rows], self._stacked)
         return jax.device_put(chosen, device)
 
     def start(self, cells: np.ndarray, seeds: np.ndarray, batch: int, device: jax.Device) -> Runs:
@@ -157,13 +155,9 @@ def _advance(
     def one_more(carry: tuple[State, Array, Report, Array]) -> tuple[State, Array, Report, Array]:
         state, done, history, solved = carry
         state, report = step(settings, state)
-        history = {
-            name: lax.dynamic_update_index_in_dim(history[name], report[name], done, 0) for name in report
-        }
+        history = {name: lax.dynamic_update_index_in_dim(history[name], report[name], done, 0) for name in report}
         if target is not None and (judge := settings.judge):
-            solved = judge.cost(report["best_so_far"]) < judge.cost(
-                jnp.asarray(target, report["best_so_far"].dtype)
-            )
+            solved = judge.cost(report["best_so_far"]) < judge.cost(jnp.asarray(target, report["best_so_far"].dtype))
         return state, done + 1, history, solved
 
     reports = step.eval_shape(settings, state)[1]

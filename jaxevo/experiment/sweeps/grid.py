@@ -26,9 +26,7 @@ def _axis(path: str, values: Any) -> dict[Any, Any]:
         raise InputError(f"the grid needs a list of one or more values for {path}")
     values = [value.item() if getattr(value, "shape", None) == () else value for value in values]
     plain = all(isinstance(value, int | float) for value in values)
-    labels = (
-        values if plain else [value if isinstance(value, str) else _label(path, value) for value in values]
-    )
+    labels = values if plain else [value if isinstance(value, str) else _label(path, value) for value in values]
     if len(set(labels)) < len(labels):
         raise InputError(f"the grid has a value twice for {path}")
     return dict(zip(labels, values, strict=True))
@@ -54,9 +52,7 @@ def with_settings(parts: Any, changes: Mapping[str, Any]) -> Any:
         name, _, rest = path.partition(".")
         if name not in members:
             raise unknown(
-                f"setting of {'the list' if isinstance(parts, tuple) else type(parts).__name__}",
-                name,
-                members,
+                f"setting of {'the list' if isinstance(parts, tuple) else type(parts).__name__}", name, members
             )
         for member in members[name]:
             below.setdefault(member, {})[rest] = value
@@ -66,9 +62,7 @@ def with_settings(parts: Any, changes: Mapping[str, Any]) -> Any:
 
     if isinstance(parts, tuple):
         return tuple(changed(part, below.get(place, {})) for place, part in enumerate(parts))
-    return dataclasses.replace(
-        parts, **{name: changed(getattr(parts, name), edits) for name, edits in below.items()}
-    )
+    return dataclasses.replace(parts, **{name: changed(getattr(parts, name), edits) for name, edits in below.items()})
 
 
 def _members(parts: Any) -> dict[str, list[Any]]:

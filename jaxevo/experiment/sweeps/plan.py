@@ -56,9 +56,7 @@ class Plan:
             self.until = check_number("until", self.until, "a finite number", lambda _: True)
         if not isinstance(self.extendable, bool):
             raise InputError(f"extendable must be true or false, not {self.extendable!r:.60}")
-        self.recording = Recording(
-            as_names(self.record), None if self.history is None else as_names(self.history)
-        )
+        self.recording = Recording(as_names(self.record), None if self.history is None else as_names(self.history))
         self.cells = len(self.variants) * math.prod(map(len, self.axes.values()))
         self.runs = self.cells * self.seeds
         if self.cells > MOST_CELLS or self.runs > MOST_RUNS:

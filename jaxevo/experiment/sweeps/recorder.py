@@ -64,9 +64,7 @@ class Recorder:
     def add_results(self, runs: Runs, report: dict[str, np.ndarray], solved: np.ndarray) -> None:
         """Note the end of `runs`, with their last `report` [R, ...]."""
         arrays = {"results": _table(runs, solved)}
-        arrays |= {
-            f"result/{name}": v for name, v in results_of(runs.state, report, self._plan.recording).items()
-        }
+        arrays |= {f"result/{name}": v for name, v in results_of(runs.state, report, self._plan.recording).items()}
         arrays |= named_leaves("individual/", runs.state.best and runs.state.best.individual)
         if self._plan.extendable:
             arrays |= _states(runs.take(~solved) if solved.any() else runs)
@@ -77,9 +75,7 @@ class Recorder:
         """Write all that was noted, then a checkpoint of the runs that are under way."""
         self._await_write()
         note = {**self._note, "batch": batch, **self.seconds}
-        self._writing = self._writer.submit(
-            self._write, self._saves, self._history, self._results, unfinished, note
-        )
+        self._writing = self._writer.submit(self._write, self._saves, self._history, self._results, unfinished, note)
         self._saves += 1
         self._clear()
 
@@ -100,13 +96,8 @@ class Recorder:
     def _write(self, number: int, history: list, results: list, unfinished: Runs | None, note: dict) -> None:
         # The history goes first: a checkpoint without the history that led to it would be of no use.
         if history:
-            ends = {
-                name: np.concatenate([part[name] for part in results])
-                for name in (results[0] if results else ())
-            }
-            write_part(
-                self._folder / PARTS / f"{self._name}-{number:06d}.npz", self._by_run(history) | ends, note
-            )
+            ends = {name: np.concatenate([part[name] for part in results]) for name in (results[0] if results else ())}
+            write_part(self._folder / PARTS / f"{self._name}-{number:06d}.npz", self._by_run(history) | ends, note)
         checkpoint = self._folder / CHECKPOINTS / f"{self._name}.npz"
         if unfinished is not None and unfinished.size:
             write_part(checkpoint, _states(unfinished), note)

@@ -56,9 +56,7 @@ def disk_needed(plan: Plan) -> int:
     total = 0
     for family in plan.families:
         state, report = family.forms
-        end = size_in_bytes(
-            (results_of(state, report, plan.recording), state.best, state if plan.extendable else None)
-        )
+        end = size_in_bytes((results_of(state, report, plan.recording), state.best, state if plan.extendable else None))
         total += len(family.cells) * plan.seeds * end
         for name, form in history_of(report, plan.recording).items():
             limit = plan.record_seeds if name in plan.recording.record else None

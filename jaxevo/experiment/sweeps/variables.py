@@ -37,10 +37,7 @@ def variables_of(families: list[Family]) -> dict[str, dict[str, Any]]:
     variables: dict[str, dict[str, Any]] = {}
     for family in families:
         state, report = family.forms
-        kinds = {
-            "history": history_of(report, family.recording),
-            "result": results_of(state, report, family.recording),
-        }
+        kinds = {"history": history_of(report, family.recording), "result": results_of(state, report, family.recording)}
         for kind, forms in kinds.items():
             for name, form in forms.items():
                 dims = _dimensions(name, len(form.shape), state.algorithm.kept.outcomes)

@@ -73,9 +73,7 @@ class _Shift:
         with self._crew.compiling[self._family.name, self._device]:
             started = time.perf_counter()
             if self._fill(batch) and self._held:
-                self._family.advance(
-                    *self._on_device(self._held.take(slice(batch)), batch), 0, self._crew.plan.until
-                )
+                self._family.advance(*self._on_device(self._held.take(slice(batch)), batch), 0, self._crew.plan.until)
             self._recorder.seconds["compile_seconds"] += time.perf_counter() - started
         self._compiled_batch = batch
 
@@ -92,10 +90,7 @@ class _Shift:
         reached = np.asarray(runs.state.generation, np.int64)
         while True:
             state, reports, solved = self._one_chunk(settings, state, plan.generations - int(reached.max()))
-            reports, solved = (
-                {name: values[:, : runs.size] for name, values in reports.items()},
-                solved[: runs.size],
-            )
+            reports, solved = ({name: values[:, : runs.size] for name, values in reports.items()}, solved[: runs.size])
             recorder.add_history(runs, reached, reports)
             done = len(reports["failed_evaluations"])
             reached = reached + done
@@ -113,9 +108,7 @@ class _Shift:
         self._held = held if held.size else None
         recorder.seconds["run_seconds"] += time.perf_counter() - started
 
-    def _one_chunk(
-        self, settings: Any, state: Any, most: int
-    ) -> tuple[Any, dict[str, np.ndarray], np.ndarray]:
+    def _one_chunk(self, settings: Any, state: Any, most: int) -> tuple[Any, dict[str, np.ndarray], np.ndarray]:
         """`Family.advance`, for as many generations as the last chunk suggests."""
         started, generations = time.perf_counter(), min(self._chunk, most)
         state, reports, solved = self._family.advance(settings, state, generations, self._crew.plan.until)

@@ -44,16 +44,12 @@ def save_weights(file: Path, weights: np.ndarray, title: str) -> None:
     cycles = np.unique(np.geomspace(1, len(weights), _SNAPSHOTS).round().astype(int))
     with picture(file, 11, 4.8) as figure:
         figure.suptitle(title)
-        panels = figure.subplot_mosaic(
-            [list(map(str, cycles)), ["all"] * len(cycles)], height_ratios=(1, 1.6)
-        )
+        panels = figure.subplot_mosaic([list(map(str, cycles)), ["all"] * len(cycles)], height_ratios=(1, 1.6))
         for cycle in cycles:
             panels[str(cycle)].imshow(weights[cycle - 1], vmin=0, vmax=1)
             panels[str(cycle)].set(title=f"after cycle {cycle}", xlabel="neuron")
         panels[str(cycles[0])].set_ylabel("solution")
-        image = panels["all"].imshow(
-            weights.mean(axis=1).T, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
-        )
+        image = panels["all"].imshow(weights.mean(axis=1).T, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
         panels["all"].set(xlabel="cycle", ylabel="neuron", title="each neuron's mean weight")
         figure.colorbar(image, ax=list(panels.values()), label="weight")
 
@@ -63,12 +59,8 @@ def save_spread_of_hits(file: Path, hits: dict[str, np.ndarray]) -> None:
     with picture(file, 3.8 * len(hits), 3.4) as figure:
         for axes, (name, counts) in zip(figure.subplots(1, len(hits)), hits.items(), strict=True):
             width = max(1, np.ptp(counts) // 25)
-            axes.hist(
-                counts, np.arange(counts.min(), counts.max() + width + 1, width) - 0.5, color=COLOURS[2]
-            )
-            axes.axvline(
-                counts.mean(), color="black", label=f"mean of {len(counts):,} seeds: {counts.mean():.0f}"
-            )
+            axes.hist(counts, np.arange(counts.min(), counts.max() + width + 1, width) - 0.5, color=COLOURS[2])
+            axes.axvline(counts.mean(), color="black", label=f"mean of {len(counts):,} seeds: {counts.mean():.0f}")
             if published := PUBLISHED_HITS.get(name):
                 axes.axvline(published, color=COLOURS[3], linestyle="--", label=f"the paper: {published}")
             axes.set(title=name, xlabel="hits in a run", ylabel="runs")

@@ -26,8 +26,7 @@ def study(seeds: int, folder: Path, compare: bool = False) -> tuple[list[Table],
 
     summary: dict[str, dict[str, list]] = {name: {"hits": hits[name].tolist()} for name in names}
     rows = [
-        [name, f"{hits[name].mean():.0f} ({hits[name].std():.0f})", str(PUBLISHED_HITS.get(name, ""))]
-        for name in names
+        [name, f"{hits[name].mean():.0f} ({hits[name].std():.0f})", str(PUBLISHED_HITS.get(name, ""))] for name in names
     ]
     for name, row in zip(names, rows, strict=True) if compare else ():
         volumes = over_fronts(hypervolume, results["front_value"].sel(variant=name), PROBLEM.reference)
@@ -37,10 +36,7 @@ def study(seeds: int, folder: Path, compare: bool = False) -> tuple[list[Table],
 
     _save_figures(hits, folder / "figures")
     written = files.write_json(folder / "summary.json", {"version": 1, "algorithms": summary})
-    return [Table(f"Hits in {CYCLES:,} cycles, over {seeds:,} seeds", header, rows)], [
-        written,
-        folder / "figures",
-    ]
+    return [Table(f"Hits in {CYCLES:,} cycles, over {seeds:,} seeds", header, rows)], [written, folder / "figures"]
 
 
 def _save_figures(hits: dict[str, np.ndarray], folder: Path) -> None:

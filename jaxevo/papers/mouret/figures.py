@@ -63,15 +63,10 @@ def _mean_best(file: Path, mean_best: xr.DataArray, runs: int, zoom: bool) -> No
         axes, names = figure.subplots(), mean_best["variant"].to_numpy().tolist()
         curves = [mean_best.sel(variant=name) for name in names]
         lines = [
-            axes.plot(c["generation"], c, linewidth=1.1, **_style(n))[0]
-            for n, c in zip(names, curves, strict=True)
+            axes.plot(c["generation"], c, linewidth=1.1, **_style(n))[0] for n, c in zip(names, curves, strict=True)
         ]
         legend(axes, lines, names)
-        axes.set(
-            xlabel="generation",
-            ylabel="fitness",
-            title=f"Best fitness in the population, mean of {runs} runs",
-        )
+        axes.set(xlabel="generation", ylabel="fitness", title=f"Best fitness in the population, mean of {runs} runs")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if zoom:
             # Far enough down to show the better half of the variants.
@@ -94,9 +89,7 @@ def _generations_to_converge(file: Path, solved: dict[str, SolveTimes]) -> None:
             axes.barh(row, times.capped.mean(), height=0.7, color=colour, alpha=0.25)
             heights = row + np.linspace(-0.28, 0.28, len(times.at) + 2)[1:-1]
             for chosen, marker in ((times.solved, "."), (~times.solved, ">")):
-                axes.plot(
-                    times.capped[chosen], heights[chosen], marker, color=colour, markersize=4, clip_on=False
-                )
+                axes.plot(times.capped[chosen], heights[chosen], marker, color=colour, markersize=4, clip_on=False)
         scale_generations(axes, int(times.budget.max()))
         axes.set_yticks(range(len(solved)), list(solved))
         axes.yaxis.set_inverted(True)
@@ -114,9 +107,7 @@ def _exploration(file: Path, results: xr.Dataset, solved: dict[str, SolveTimes],
         for panel, (name, times) in zip(panels, solved.items(), strict=False):
             seed = int(np.abs(times.capped[:RECORDED_SEEDS] - np.median(times.capped)).argmin())
             run = results.sel(variant=name, seed=seed)
-            last = (
-                int(times.at[seed]) if times.solved[seed] else min(_SHOWN_IF_UNSOLVED, times.budget[seed]) - 1
-            )
+            last = int(times.at[seed]) if times.solved[seed] else min(_SHOWN_IF_UNSOLVED, times.budget[seed]) - 1
             places, last_seen = last_generations(run["behaviour"][: last + 1].to_numpy())
 
             above, below = panel.subplots(2, height_ratios=(3, 1))

@@ -17,9 +17,7 @@ def study(
     experiments: Mapping[str, Experiment], maze: Maze, seeds: int, generations: int, folder: Path
 ) -> tuple[list[Table], list[Path]]:
     """Run variants of the maze experiment into `folder`. Returns table 1.1 and what was written."""
-    results = sweep(
-        experiments, seeds, generations, folder, record="behaviour", record_seeds=figures.RECORDED_SEEDS
-    )
+    results = sweep(experiments, seeds, generations, folder, record="behaviour", record_seeds=figures.RECORDED_SEEDS)
     tables = [summary.convergence_table(results)]
     if len(experiments) > 1 and seeds > 1:
         tables.append(summary.t_test_table(results))

@@ -67,12 +67,8 @@ def convergence_table(results: xr.Dataset) -> Table:
     if not all(times.solved.all() for times in solved.values()):
         note += f" Unsolved runs count as {results.attrs['generations']:,} generations in the means and the t-tests."
     lost = {count: int(np.nansum(results.get(f"final_{count}", 0))) for count in _COUNTS}
-    note += "".join(
-        f" There were {total:,} {count.replace('_', ' ')}." for count, total in lost.items() if total
-    )
-    return Table(
-        "Generations to converge", ["variant", "solved", "optimum", "median", "mean (sd)"], rows, note
-    )
+    note += "".join(f" There were {total:,} {count.replace('_', ' ')}." for count, total in lost.items() if total)
+    return Table("Generations to converge", ["variant", "solved", "optimum", "median", "mean (sd)"], rows, note)
 
 
 def t_test_table(results: xr.Dataset) -> Table:

@@ -31,9 +31,7 @@ def study(
         measures["front_igd_plus"] = over_fronts(igd_plus, fronts, true_front)
         order = np.argsort(measures["front_hypervolume"])
         chosen = {order[0]: "worst", order[-1]: "best", order[len(order) // 2]: "median"}
-        shown = {
-            f"{chosen[seed]} run, seed {seed}": fronts[seed].to_numpy() for seed in order if seed in chosen
-        }
+        shown = {f"{chosen[seed]} run, seed {seed}": fronts[seed].to_numpy() for seed in order if seed in chosen}
         written.append(save_fronts(folder / "figures/fronts.png", shown, true_front, f"{variant} on {name}"))
         written.append(_save_front_table(runs, folder / "fronts.csv"))
         note += " The front is the best of all that a run saw."
@@ -41,18 +39,11 @@ def study(
         measures["best"] = runs["final_best_so_far"].to_numpy()
 
     # JSON has no infinity, which is the IGD+ of a run that found nothing feasible.
-    lists = {
-        key: [v if np.isfinite(v) else None for v in values.tolist()] for key, values in measures.items()
-    }
+    lists = {key: [v if np.isfinite(v) else None for v in values.tolist()] for key, values in measures.items()}
     written.insert(
-        0,
-        files.write_json(
-            folder / "summary.json", {"version": 1, "problem": name, "algorithm": variant, **lists}
-        ),
+        0, files.write_json(folder / "summary.json", {"version": 1, "problem": name, "algorithm": variant, **lists})
     )
-    rows = [
-        [key.replace("_", " "), *(f"{q:.5g}" for q in quartiles(values))] for key, values in measures.items()
-    ]
+    rows = [[key.replace("_", " "), *(f"{q:.5g}" for q in quartiles(values))] for key, values in measures.items()]
     header = ["measure", "lower quartile", "median", "upper quartile"]
     return [Table(f"{variant} on {name}, over {seeds:,} seeds", header, rows, note)], written
 
@@ -61,9 +52,7 @@ def _save_course(results: xr.Dataset, name: str, folder: Path) -> Path:
     (group,), file = groups_of({name: results}), folder / "figures/hypervolume.png"
     with picture(file) as figure:
         axes = figure.subplots()
-        curves.draw_medians(
-            axes, {group.name: group.measures["hypervolume"]}, curves.styles_by_order([group.name])
-        )
+        curves.draw_medians(axes, {group.name: group.measures["hypervolume"]}, curves.styles_by_order([group.name]))
         axes.set(title=name, ylabel="hypervolume: median and quartiles")
     return file
 

@@ -56,9 +56,7 @@ def _check_angles(name: str, value: Any) -> tuple[float, ...]:
     return tuple(_check_numbers(name, value, "a list of angles in degrees", (-1,), most=64).tolist())
 
 
-Walls = Annotated[
-    Any, Rule(partial(_check_numbers, wanted="rows of x1 y1 x2 y2", shape=(-1, 4), most=MOST_WALLS))
-]
+Walls = Annotated[Any, Rule(partial(_check_numbers, wanted="rows of x1 y1 x2 y2", shape=(-1, 4), most=MOST_WALLS))]
 Point = Annotated[Any, Rule(partial(_check_numbers, wanted="a point x y", shape=(2,), most=2))]
 
 
@@ -162,6 +160,4 @@ class Maze(Settings):
                 f" not {networks.inputs} and {networks.outputs}"
             )
         if networks.links.ndim != 1 or not len(networks.links):
-            raise InputError(
-                "Maze needs a batch of networks along one axis; for one alone, pass network[None]"
-            )
+            raise InputError("Maze needs a batch of networks along one axis; for one alone, pass network[None]")

@@ -1,0 +1,49 @@
+# Each target sets up a virtual environment first, if there is none. `make PYTHON=python3.12 …` picks the Python.
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# The newest Python that is at least 3.11 and can make a virtual environment. A pyenv shim may exist and yet fail.
+CANDIDATES = python3 $(foreach minor,11 12 13 14 15,python3.$(minor)) \
+	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/*/bin/python3)
+PROBE = import ensurepip, ssl, sys; v = sys.version_info; assert v >= (3, 11) and v[3] == "final"; print(v[1], sys.executable)
+PYTHON ?= $(shell for python in $(CANDIDATES); do $$python -c '$(PROBE)' 2>/dev/null; done | sort -n | tail -1 | cut -d' ' -f2-)
+
+.PHONY: run test quick-test lint benchmarks figures
+
+run: $(VENV)/.has-jaxevo
+	$(BIN)/jaxevo maze
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+quick-test: $(VENV)/.has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow" --ignore tests/experiment/test_sweep_processes.py
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: $(VENV)/.has-benchmarks
+	$(BIN)/python -m benchmarks
+
+figures: $(VENV)/.has-jaxevo
+	$(BIN)/jaxevo maze --paper --out runs/maze-paper
+	$(BIN)/jaxevo monessy --compare --out runs/monessy-compared
+	mkdir -p figures/maze figures/monessy runs/published/maze runs/published/monessy
+	cp runs/maze-paper/figures/* figures/maze
+	cp runs/maze-paper/summary.json runs/maze-paper/table-1.1.md runs/published/maze
+	cp runs/monessy-compared/figures/* figures/monessy
+	cp runs/monessy-compared/summary.json runs/published/monessy
+
+$(BIN)/pip:
+	"$(or $(PYTHON),$(error jaxevo needs Python 3.11 or newer, with its venv module))" -m venv $(VENV)
+
+$(VENV)/.has-jaxevo: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
