@@ -86,7 +86,11 @@ class GeneString(Genome, Protocol):
 
 @runtime_checkable
 class Task(Protocol):
-    """Turns individuals into named outcomes."""
+    """Turns individuals into named outcomes.
+
+    It may have a `criterion`, the default for an experiment's, and say that it is `costly`: that a generation takes
+    a millisecond or more. A sweep then compiles it once for all variants.
+    """
 
     def evaluate(self, individuals: Individuals, key: Array) -> Outcomes:
         """Arrays [N, ...] for N individuals. `key` is for tasks with noise."""

@@ -8,6 +8,7 @@ from jax import Array, lax
 
 from jaxevo.errors import InputError
 from jaxevo.ops.arrays import ordered_sum
+from jaxevo.ops.draws import random_shares
 from jaxevo.protocols import GeneString, Genome, OutcomeForms, Population, Report
 from jaxevo.settings import NotNegative, PopulationSize, Positive, Probability, Settings
 
@@ -37,7 +38,7 @@ class Nessy(Settings):
     def init(self, key: Array, genome: Genome, outcomes: OutcomeForms) -> NessyState:
         sample_key, weight_key = jax.random.split(key)
         genes = _as_gene_string(genome).sample(sample_key, self.population)
-        weights = 1 - jax.random.uniform(weight_key, genes.shape, jnp.float32)
+        weights = 1 - random_shares(weight_key, *genes.shape)
         return NessyState(Population.unevaluated(genes, outcomes), weights, genes[0], genes)
 
     def ask(self, state: NessyState, key: Array, genome: Genome) -> tuple[Array, Report]:
@@ -49,7 +50,7 @@ class Nessy(Settings):
         solutions, costs = candidates.take(new), scores[new].astype(jnp.float32)
         if (violation := solutions.violation) is not None:
             costs = _penalised(costs, violation)
-        draws = jax.random.uniform(key, (2, len(state.prototype)), jnp.float32)
+        draws = random_shares(key, 2, len(state.prototype))
         objectives = (draws[1] * costs.shape[1]).astype(jnp.int32)
         choices = roulette(state.weights, draws[0])
         return NessyState(

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from jaxevo.ops import crowding_distance, pareto_rank
+from jaxevo.ops.draws import random_words
 from jaxevo.ops.sorting import sort_order
 from jaxevo.protocols import Genome, Individuals, OutcomeForms, Population, Report
 from jaxevo.settings import PopulationSize, Settings
@@ -36,7 +37,7 @@ class NSGA2(Settings):
     def ask(self, state: NSGA2State, key: Array, genome: Genome) -> tuple[Individuals, Report]:
         """The random first population until it has been told; children from then on."""
         tournament_key, vary_key = jax.random.split(key)
-        draws = jax.random.bits(tournament_key, (2, self.population), jnp.uint32)
+        draws = random_words(tournament_key, 2, self.population)
         one, other = (draws % self.population).astype(jnp.int32)
         roomier = (state.rank[other] == state.rank[one]) & (state.crowding[other] > state.crowding[one])
         winners = jnp.where((state.rank[other] < state.rank[one]) | roomier, other, one)
@@ -47,7 +48,7 @@ class NSGA2(Settings):
         return jax.tree.map(lambda a, b: jnp.where(state.kept.present[0], a, b), (children, report), first)
 
     def tell(self, state: NSGA2State, key: Array, candidates: Population, scores: Array) -> NSGA2State:
-        shuffled = sort_order(jax.random.bits(key, (len(scores),), jnp.uint32))
+        shuffled = sort_order(random_words(key, len(scores)))
         scores, present = scores[shuffled], candidates.present[shuffled]
         if (violation := candidates.violation) is None:
             rank = pareto_rank(scores, present)

@@ -11,7 +11,7 @@ from jax import Array
 from jaxevo import hardware
 from jaxevo.errors import InputError
 from jaxevo.experiment.definition import Experiment
-from jaxevo.experiment.generation import Keys, State, absorb, first_algorithm_state, start
+from jaxevo.experiment.generation import Keys, Proposal, State, absorb, first_algorithm_state, start
 from jaxevo.experiment.loop import Run
 from jaxevo.protocols import VALUE, Algorithm, Genome, Individuals, Objective, Outcomes, Report
 from jaxevo.settings import Settings
@@ -52,7 +52,8 @@ class AskTell:
         )
         if first != now:
             raise InputError(f"the outcomes must keep the shapes {first}, not {now}")
-        self._state, report = _tell(self._experiment, self._state, *self._asked, told)
+        individuals, counts = self._asked
+        self._state, report = _absorb(self._experiment, self._state, Proposal(individuals, told, counts))
         self._reports.append(jax.device_get(report))
         self._asked = None
 
@@ -80,18 +81,11 @@ def _as_numbers(name: str, values: Any) -> Any:
         raise InputError(f"{name} must be numbers, of one shape for all individuals") from None
 
 
-_start = hardware.jit()(start)
+_start, _absorb = hardware.jit()(start), hardware.jit()(absorb)
 
 
 @hardware.jit()
 def _ask(experiment: Experiment, key: Array, state: State | None) -> tuple[tuple[Individuals, Report], Any]:
-    algorithm = state.algorithm if state else first_algorithm_state(experiment, key, {})
+    algorithm = state.algorithm if state else first_algorithm_state(experiment.search, key, {})
     asked = experiment.algorithm.ask(algorithm, Keys.of(key, state.generation if state else 0).ask, experiment.genome)
     return asked, experiment.genome.decode(asked[0])
-
-
-@hardware.jit()
-def _tell(
-    experiment: Experiment, state: State, individuals: Individuals, counts: Report, outcomes: Outcomes
-) -> tuple[State, Report]:
-    return absorb(experiment, state, Keys.of(state.key, state.generation).tell, individuals, outcomes, counts)

@@ -3,7 +3,7 @@
 import dataclasses
 import numbers
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import jax
 import numpy as np
@@ -49,6 +49,18 @@ def _check_capacity(name: str, capacity: Any) -> int | None:
     return None if capacity is None else check_whole(name, capacity, 0, 1_000_000)
 
 
+class Search(NamedTuple):
+    """The parts that make and evaluate individuals."""
+
+    task: Task
+    genome: Genome
+    algorithm: Algorithm
+
+    def outcomes_of_a_sample(self) -> Any:
+        key = jax.random.key(0)
+        return self.task.evaluate(self.genome.decode(self.genome.sample(key, self.algorithm.population)), key)
+
+
 class Experiment(Settings):
     """Everything that defines a run, apart from its key and its length.
 
@@ -77,6 +89,10 @@ class Experiment(Settings):
             raise InputError(f"Experiment.criterion must be a Minimize or a Maximize, not {self.criterion!r:.60}")
 
     @property
+    def search(self) -> Search:
+        return Search(self.task, self.genome, self.algorithm)
+
+    @property
     def goals(self) -> list[Direct]:
         """The objectives that depend on an individual alone, and so define a front."""
         return [objective for objective in self.objectives if isinstance(objective, Direct)]
@@ -101,12 +117,7 @@ class Experiment(Settings):
     def outcome_forms(self) -> OutcomeForms:
         """The shape and dtype of one individual's outcomes. Checks them, and compiles nothing."""
         task, size = type(self.task).__name__, self.algorithm.population
-
-        def evaluate(experiment: Experiment) -> Any:
-            key = jax.random.key(0)
-            return experiment.task.evaluate(experiment.genome.decode(experiment.genome.sample(key, size)), key)
-
-        outcomes = jax.eval_shape(evaluate, self)
+        outcomes = jax.eval_shape(Search.outcomes_of_a_sample, self.search)
         if not isinstance(outcomes, dict) or not all(hasattr(value, "shape") for value in outcomes.values()):
             raise InputError(f"{task} must return a dict of named arrays, one for each outcome")
         for name, value in outcomes.items():

@@ -8,7 +8,7 @@ from jax import Array
 
 from jaxevo.errors import InputError, unknown
 from jaxevo.experiment.best import Best, report_best, update_best
-from jaxevo.experiment.definition import Experiment
+from jaxevo.experiment.definition import Experiment, Search
 from jaxevo.experiment.front import admit
 from jaxevo.protocols import CONSTRAINTS, AlgorithmState, Individuals, OutcomeForms, Outcomes, Population, Report
 
@@ -45,16 +45,24 @@ class Keys(NamedTuple):
         return cls(*jax.random.split(jax.random.fold_in(run_key, generation), 3))
 
 
-def first_algorithm_state(experiment: Experiment, key: Array, forms: OutcomeForms) -> AlgorithmState:
+class Proposal(NamedTuple):
+    """A generation's new individuals, their outcomes, and the genome's counts."""
+
+    individuals: Individuals
+    outcomes: Outcomes
+    counts: Report
+
+
+def first_algorithm_state(search: Search, key: Array, forms: OutcomeForms) -> AlgorithmState:
     if key.shape != (() if jnp.issubdtype(key.dtype, jax.dtypes.prng_key) else (2,)):
         raise InputError("a run needs one random key, such as jax.random.key(0); for many, use jax.vmap")
-    return experiment.algorithm.init(Keys.of(key, jnp.int32(-1)).ask, experiment.genome, forms)
+    return search.algorithm.init(Keys.of(key, jnp.int32(-1)).ask, search.genome, forms)
 
 
-def start(experiment: Experiment, key: Array) -> State:
-    """The state before generation 0."""
+def start(experiment: Experiment, key: Array, algorithm: AlgorithmState | None = None) -> State:
+    """The state before generation 0. `algorithm` is `first_algorithm_state`, if the caller has it."""
     forms = experiment.outcome_forms()
-    algorithm = first_algorithm_state(experiment, key, forms)
+    algorithm = algorithm or first_algorithm_state(experiment.search, key, forms)
     objectives = tuple(objective.init(forms[objective.outcome]) for objective in experiment.objectives)
     counted = [*jax.eval_shape(experiment.algorithm.ask, algorithm, key, experiment.genome)[1], "failed_evaluations"]
 
@@ -73,28 +81,27 @@ def start(experiment: Experiment, key: Array) -> State:
 
 def generation(experiment: Experiment, state: State, record: tuple[str, ...] = ()) -> tuple[State, Report]:
     """The next state, and the generation's report."""
-    keys = Keys.of(state.key, state.generation)
-    individuals, counts = experiment.algorithm.ask(state.algorithm, keys.ask, experiment.genome)
-    outcomes = experiment.task.evaluate(experiment.genome.decode(individuals), keys.task)
-    return absorb(experiment, state, keys.tell, individuals, outcomes, counts, record)
+    return absorb(experiment, state, propose(experiment.search, state.algorithm, state.key, state.generation), record)
+
+
+def propose(search: Search, algorithm: AlgorithmState, run_key: Array, generation: Array) -> Proposal:
+    """The first half of a generation, which is the same for any objectives."""
+    keys = Keys.of(run_key, generation)
+    individuals, counts = search.algorithm.ask(algorithm, keys.ask, search.genome)
+    return Proposal(individuals, search.task.evaluate(search.genome.decode(individuals), keys.task), counts)
 
 
 def absorb(
-    experiment: Experiment,
-    state: State,
-    key: Array,
-    individuals: Individuals,
-    outcomes: Outcomes,
-    counts: Report,
-    record: tuple[str, ...] = (),
+    experiment: Experiment, state: State, proposal: Proposal, record: tuple[str, ...] = ()
 ) -> tuple[State, Report]:
-    """The half of a generation that follows the evaluation."""
-    new = Population(individuals, outcomes, jnp.ones(experiment.algorithm.population, bool))
+    """The second half of a generation: score, select and report."""
+    key = Keys.of(state.key, state.generation).tell
+    new = Population(proposal.individuals, proposal.outcomes, jnp.ones(experiment.algorithm.population, bool))
     candidates = state.algorithm.kept.joined(new)
     scores, objectives, reports = _score(experiment, state.objectives, candidates)
     algorithm = experiment.algorithm.tell(state.algorithm, key, candidates, scores)
 
-    counts = {**counts, "failed_evaluations": (~_sound(experiment, new)).sum(dtype=jnp.int32)}
+    counts = {**proposal.counts, "failed_evaluations": (~_sound(experiment, new)).sum(dtype=jnp.int32)}
     new, population = _eligible(experiment, new), _eligible(experiment, algorithm.kept)
     best, front = state.best, state.front
     if best and (judge := experiment.judge):

@@ -9,6 +9,7 @@ from jax.scipy.special import ndtr
 
 from jaxevo.errors import InputError
 from jaxevo.genomes.reals import MOST_GENES, Reals
+from jaxevo.ops.draws import random_shares, random_words
 from jaxevo.protocols import Report
 from jaxevo.settings import Flag, NotNegative, Probability, Settings, whole
 
@@ -42,7 +43,7 @@ class Bits(Settings):
 
     def sample(self, key: Array, count: int) -> Array:
         """`count` uniform individuals."""
-        words = jax.random.bits(key, (count, -(-self.size // 32), 1), jnp.uint32)
+        words = random_words(key, count, -(-self.size // 32), 1)
         return ((words >> jnp.arange(32, dtype=jnp.uint32)[None, None]) & 1 == 1).reshape(count, -1)[:, : self.size]
 
     def decode(self, individuals: Array) -> Any:
@@ -60,7 +61,7 @@ class Bits(Settings):
         pair_key, swap_key, flip_key = jax.random.split(key, 3)
         pairs = (len(parents) + 1) // 2
         first, second = parents[:pairs], parents[-pairs:]
-        crosses = jax.random.uniform(pair_key, (pairs, 1), jnp.float32) < self.crossover
+        crosses = random_shares(pair_key, pairs, 1) < self.crossover
         changes = (first ^ second) & crosses & self.sample(swap_key, pairs)
         children = jnp.concatenate([first ^ changes, second ^ changes])[: len(parents)]
         return _flip(flip_key, children, jnp.minimum(self.mutations / self.size, 0.5)), {}
@@ -72,7 +73,7 @@ class Bits(Settings):
 
 def _flip(key: Array, bits: Array, probability: Array) -> Array:
     """Random numbers are most of a cheap generation's cost, so each 32-bit word serves two bits."""
-    words = jax.random.bits(key, ((bits.size + 1) // 2 + 1,), jnp.uint32)
+    words = random_words(key, (bits.size + 1) // 2 + 1)
     # Rounding the threshold at random keeps the probability exact, however small it is.
     threshold = ((probability * 2.0**31).astype(jnp.uint32) + (words[0] >> 17)) >> 15
     halves = (words[None, 1:] >> jnp.array([[0], [16]], jnp.uint32)) & 0xFFFF

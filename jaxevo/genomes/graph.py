@@ -9,6 +9,7 @@ from jax import Array, lax
 from jaxevo.errors import InputError
 from jaxevo.genomes import mutations
 from jaxevo.genomes.network import MOST_INPUTS, MOST_NEURONS, Network
+from jaxevo.ops.draws import random_shares
 from jaxevo.protocols import Report
 from jaxevo.settings import Probability, Rule, Settings, check_whole, whole
 
@@ -56,7 +57,9 @@ class Graph(Settings):
 
     def sample(self, key: Array, count: int) -> Network:
         """`count` random networks."""
-        return jax.vmap(self._sample_one)(jax.random.split(key, count))
+        return jax.vmap(self._sample_one)(
+            random_shares(key, count, 2 + self.neuron_capacity + 2 * self.initial_links[1])
+        )
 
     def decode(self, individuals: Network) -> Network:
         return individuals
@@ -64,12 +67,11 @@ class Graph(Settings):
     def vary(self, key: Array, parents: Network) -> tuple[Network, Report]:
         """A mutated copy of each of the networks `parents`."""
         # One call for all the numbers: each call of the generator is slow to compile.
-        shape = (len(parents.links), self.link_capacity + self.neuron_capacity + 5 * 4)
-        children, skipped = jax.vmap(self._mutate_one)(parents, jax.random.uniform(key, shape, jnp.float32))
+        draws = random_shares(key, len(parents.links), self.link_capacity + self.neuron_capacity + 5 * 4)
+        children, skipped = jax.vmap(self._mutate_one)(parents, draws)
         return children, {"skipped_mutations": skipped.sum(dtype=jnp.int32)}
 
-    def _sample_one(self, key: Array) -> Network:
-        draws = jax.random.uniform(key, (2 + self.neuron_capacity + 2 * self.initial_links[1],), jnp.float32)
+    def _sample_one(self, draws: Array) -> Network:
         sizes, biases, link_draws = jnp.split(draws, [2, 2 + self.neuron_capacity])
         hidden, links = (
             least + mutations.below(most - least + 1, draw)

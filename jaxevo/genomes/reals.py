@@ -9,6 +9,7 @@ import numpy as np
 from jax import Array, lax
 
 from jaxevo.errors import InputError
+from jaxevo.ops.draws import random_shares, random_words
 from jaxevo.protocols import Report
 from jaxevo.settings import NotNegative, Probability, Rule, Settings, is_traced, traceable, whole
 
@@ -64,7 +65,7 @@ class Reals(Settings):
 
     def sample(self, key: Array, count: int) -> Array:
         """`count` uniform individuals."""
-        return self.between_bounds(jax.random.uniform(key, (count, self.size), jnp.float32))
+        return self.between_bounds(random_shares(key, count, self.size))
 
     def between_bounds(self, shares: Array) -> Array:
         """The genes [N, size] that lie `shares` of the way from `low` to `high`."""
@@ -78,7 +79,7 @@ class Reals(Settings):
         """Children [N, size]. The first half of `parents` mates with the second."""
         count, pairs = len(parents), (len(parents) + 1) // 2
         sizes = pairs, pairs * self.size, count, count * self.size
-        draws = jax.random.bits(key, (sum(sizes),), jnp.uint32)
+        draws = random_words(key, sum(sizes))
         pair_draws, cross_draws, child_draws, mutation_draws = jnp.split(draws, np.cumsum(sizes[:-1]))
 
         # A draw's two lowest bits say whether the gene crosses, and whether the child gets the upper value.
@@ -101,7 +102,7 @@ class Reals(Settings):
 
     def perturb(self, key: Array, genes: Array, rate: float, sigma: float) -> Array:
         """Add N(0, sigma²) to each of `genes` [N, size] with probability `rate`, within the bounds."""
-        chosen, shares = _choose(jax.random.bits(key, genes.shape, jnp.uint32), rate)
+        chosen, shares = _choose(random_words(key, *genes.shape), rate)
         noise = sigma * 2**0.5 * lax.erf_inv(jnp.clip(2 * shares - 1, -1 + 2**-24, 1 - 2**-24))
         return jnp.where(chosen, jnp.clip(genes + noise, *self._bounds), genes)
 

@@ -75,11 +75,14 @@ def _run_in_blocks(simulator: Simulator, networks: Network, every_step: bool) ->
     live = jax.vmap(neurons.live_neurons)(networks)
     sizes = neurons.count(live.T)
     widths = [*(width for width in _WIDTHS if networks.outputs <= width < capacity), capacity]
-    branches = [partial(_run_block, width=width, every_step=every_step) for width in widths]
+    branches = [
+        partial(_run_block, ends=(networks.inputs, networks.outputs), width=width, every_step=every_step)
+        for width in widths
+    ]
 
     def run_block(members: Array) -> Outcomes:
         narrowest = (sizes[members[-1]] > jnp.array(widths, jnp.int32)).sum()
-        return lax.switch(narrowest, branches, simulator, networks[members], live[members])
+        return lax.switch(narrowest, branches, simulator, jax.vmap(neurons.entries)(networks[members], live[members]))
 
     # Padding goes first, where it joins the cheapest block.
     order, block = jnp.argsort(sizes).astype(jnp.int32), _block_size(robots)
@@ -96,10 +99,12 @@ def _block_size(robots: int) -> int:
     return -(-robots // (blocks * _LANES)) * _LANES
 
 
-@partial(jax.jit, static_argnames=("width", "every_step"))
-def _run_block(simulator: Simulator, networks: Network, live: Array, width: int, every_step: bool) -> Outcomes:
-    robots, outputs = len(live), networks.outputs
-    wiring = neurons.wire(networks, live, width)
+@partial(jax.jit, static_argnames=("ends", "width", "every_step"))
+def _run_block(
+    simulator: Simulator, entries: neurons.Entries, ends: tuple[int, int], width: int, every_step: bool
+) -> Outcomes:
+    robots, outputs = len(entries.value), ends[1]
+    wiring = neurons.wire(entries, *ends, width)
 
     def step(carry: tuple[Any, Array], _: None) -> tuple[tuple[Any, Array], Outcomes | None]:
         state, values = carry

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
@@ -15,6 +14,14 @@ GAIN = 7
 """A neuron's value is 1 / (1 + exp(bias − GAIN · Σ weight · source))."""
 
 _WORD = 32
+
+
+class Entries(NamedTuple):
+    """Where each bias (in row 0) and each link goes in a dense table. Dead ones get a column out of range."""
+
+    row: Array
+    column: Array
+    value: Array
 
 
 class Wiring(NamedTuple):
@@ -54,12 +61,12 @@ def contains(live: Array, neurons: Array) -> Array:
     return ((_bit(neurons, len(live)) & live[:, None]) != 0).any(axis=0)
 
 
-def wire(networks: Network, live: Array, width: int) -> Wiring:
-    """The dense form of `networks` [robots], none of which has more than `width` live neurons."""
-    sources, robots = networks.inputs + width - networks.outputs, len(live)
-    rows, columns, values = jax.vmap(_entries, in_axes=(0, 0, None))(networks, live, width)
+def wire(entries: Entries, inputs: int, outputs: int, width: int) -> Wiring:
+    """The dense form of a block of networks, none of which has more than `width` live neurons."""
+    robots = len(entries.value)
+    table = jnp.zeros((1 + inputs + width - outputs, width, robots), jnp.float32)
     lanes = jnp.arange(robots, dtype=jnp.int32)[:, None]
-    table = jnp.zeros((sources + 1, width, robots), jnp.float32).at[rows, columns, lanes].set(values, mode="drop")
+    table = table.at[entries.row, entries.column, lanes].set(entries.value, mode="drop", wrap_negative_indices=False)
     return Wiring(weights=table[1:], bias=table[0])
 
 
@@ -75,8 +82,8 @@ def update(wiring: Wiring, inputs: Sequence[Array], hidden: Array) -> Array:
     return 0.5 + 0.5 * jnp.tanh(drive)
 
 
-def _entries(network: Network, live: Array, width: int) -> tuple[Array, Array, Array]:
-    """Row, column and value of each bias (in row 0) and each link. Dead ones get a column out of range."""
+def entries(network: Network, live: Array) -> Entries:
+    """One network's entries, given its live neurons."""
 
     def slot(neurons: Array) -> Array:
         return count(live[:, None] & _bits_below(neurons, len(live)))
@@ -87,8 +94,8 @@ def _entries(network: Network, live: Array, width: int) -> tuple[Array, Array, A
     rows = jnp.concatenate([jnp.zeros_like(every_neuron), link_rows])
     neurons = jnp.concatenate([every_neuron, network.target - network.inputs])
     used = jnp.concatenate([network.used_neurons, network.used_links & (network.weight != 0)])
-    columns = jnp.where(used & contains(live, neurons), slot(neurons), width)
-    return rows, columns, jnp.concatenate([-network.bias / 2, GAIN / 2 * network.weight])
+    columns = jnp.where(used & contains(live, neurons), slot(neurons), len(network.bias))
+    return Entries(rows, columns, jnp.concatenate([-network.bias / 2, GAIN / 2 * network.weight]))
 
 
 def _bits_below(neurons: Array, words: int) -> Array:

@@ -3,6 +3,7 @@ import json
 import shutil
 import zipfile
 from types import SimpleNamespace
+from unittest import mock
 
 import jax
 import jax.numpy as jnp
@@ -13,6 +14,7 @@ import jaxevo as je
 from jaxevo import hardware
 from jaxevo.experiment.sweeps import locks, recorder, worker
 from jaxevo.experiment.sweeps.family import Family
+from jaxevo.papers.mouret import variants
 from tests.helpers import ROOT, assert_same_bits, assert_same_results, contents, counting_ones
 
 ONES = counting_ones()
@@ -313,3 +315,14 @@ def test_a_pickle_in_a_part_is_never_loaded(whole, tmp_path):
         archive.writestr("note.json", "{}")
     with pytest.raises(je.InputError, match=r"damaged \(Object arrays cannot be loaded"):
         je.load(folder)
+
+
+@pytest.mark.slow
+def test_variants_in_a_maze_share_the_compiled_episodes_and_keep_their_bits(tmp_path, compilations):
+    maze = je.Maze.hard(steps=150)
+    experiments = {name: variants.experiment(name, maze, population=12) for name in ("fitness", "novelty")}
+    with mock.patch.object(hardware, "workers", jax.local_devices):  # two threads might both compile it
+        results = je.sweep(experiments, 3, 8, tmp_path, progress=False)
+    assert sum("_propose" in name for name in compilations) == 1
+    alone = je.run(experiments["novelty"], jax.random.key(2), 8).population.outcomes["behaviour"]
+    np.testing.assert_array_equal(results["population_behaviour"].sel(variant="novelty", seed=2), alone)

@@ -12,9 +12,9 @@ from jax.typing import ArrayLike
 
 from jaxevo import hardware
 from jaxevo.errors import unknown
-from jaxevo.experiment.definition import Experiment
-from jaxevo.experiment.generation import State, generation, start
-from jaxevo.protocols import Report
+from jaxevo.experiment.definition import Experiment, Search
+from jaxevo.experiment.generation import Proposal, State, absorb, first_algorithm_state, propose, start
+from jaxevo.protocols import AlgorithmState, Report
 
 _HISTORY_BUFFER_BYTES = 8 * 2**20
 _LONGEST_CHUNK = 256
@@ -59,12 +59,16 @@ class Family:
 
     All their other settings travel with each run. Families that differ only in the values of their
     tasks share a compilation.
+
+    With `in_halves`, each generation is two calls from the host. The first half takes most of the compiling and
+    is the same for any objectives, so variants share it. Only a `costly` task can afford the calls.
     """
 
-    def __init__(self, name: str, experiments: Mapping[int, Experiment], recording: Recording) -> None:
+    def __init__(self, name: str, experiments: Mapping[int, Experiment], recording: Recording, in_halves: bool) -> None:
         self.name, self.recording = name, recording
         self.cells = np.array(list(experiments), np.int64)
         self.example = next(iter(experiments.values()))
+        self._in_halves = in_halves and getattr(self.example.task, "costly", False)
         self._stacked = jax.tree.map_with_path(
             lambda path, *leaves: leaves[0] if _in_task(path) else np.stack(leaves), *experiments.values()
         )
@@ -87,7 +91,9 @@ class Family:
     def start(self, cells: np.ndarray, seeds: np.ndarray, batch: int, device: jax.Device) -> Runs:
         """Up to `batch` new runs."""
         rows = np.minimum(np.arange(batch), len(seeds) - 1)
-        state = jax.device_get(_start(self.settings(cells[rows], device), seeds[rows].astype(np.uint32)))
+        settings, numbers = self.settings(cells[rows], device), seeds[rows].astype(np.uint32)
+        forms = tuple(self.forms[0].algorithm.kept.outcomes.items())
+        state = jax.device_get(_start(settings, numbers, _first_populations(settings.search, numbers, forms)))
         return Runs(cells[rows], seeds[rows], state).take(slice(len(seeds)))
 
     def advance(
@@ -99,9 +105,11 @@ class Family:
         """
         target = None if until is None else np.float32(until)
         row_bytes = len(state.generation) * size_in_bytes(self.forms[1])
-        length = max(1, min(_HISTORY_BUFFER_BYTES // row_bytes, _LONGEST_CHUNK))
+        length, proposal = max(1, min(_HISTORY_BUFFER_BYTES // row_bytes, _LONGEST_CHUNK)), None
+        if self._in_halves:
+            length, proposal = 1, _propose(settings.search, state.algorithm, state.key, state.generation)
         state, *rest = _advance(
-            settings, state, np.int32(min(generations, length)), target, length, self.recording.record
+            settings, state, proposal, np.int32(min(generations, length)), target, length, self.recording.record
         )
         done, history, solved = jax.device_get(rest)
         return state, {name: values[:done] for name, values in history.items()}, solved
@@ -111,41 +119,60 @@ def _in_task(path: Any) -> bool:
     return path[0].name == "task"
 
 
-def _axes(settings: Experiment) -> Any:
+def _axes(settings: Experiment | Search) -> Any:
     return jax.tree.map_with_path(lambda path, _: None if _in_task(path) else 0, settings)
 
 
 # NumPy cannot hold a typed key, so between calls a state holds its key's data.
-def _new_state(experiment: Experiment, seed: ArrayLike) -> State:
-    state = start(experiment, jax.random.key(seed))
+def _new_state(experiment: Experiment, seed: ArrayLike, algorithm: AlgorithmState | None) -> State:
+    state = start(experiment, jax.random.key(seed), algorithm)
     return state._replace(key=jax.random.key_data(state.key))
 
 
-def _next_state(record: tuple[str, ...], experiment: Experiment, state: State) -> tuple[State, Report]:
-    after, report = generation(experiment, state._replace(key=jax.random.wrap_key_data(state.key)), record)
+def _next_state(
+    record: tuple[str, ...], experiment: Experiment, state: State, proposal: Proposal | None
+) -> tuple[State, Report]:
+    key = jax.random.wrap_key_data(state.key)
+    proposal = proposal or propose(experiment.search, state.algorithm, key, state.generation)
+    after, report = absorb(experiment, state._replace(key=key), proposal, record)
     return after._replace(key=state.key), report
 
 
 @partial(jax.jit, static_argnames="record")
 def _first_generation(experiment: Experiment, record: tuple[str, ...]) -> tuple[State, Report]:
-    return _next_state(record, experiment, _new_state(experiment, jnp.uint32(0)))
+    return _next_state(record, experiment, _new_state(experiment, jnp.uint32(0), None), None)
+
+
+@hardware.jit("forms")
+def _first_populations(search: Search, seeds: ArrayLike, forms: tuple[tuple[str, Any], ...]) -> AlgorithmState:
+    """`forms` are those of a population's outcomes, by name."""
+    one = {name: jax.ShapeDtypeStruct(form.shape[1:], form.dtype) for name, form in forms}
+    return jax.vmap(partial(first_algorithm_state, forms=one), (_axes(search), 0))(
+        search, jax.vmap(jax.random.key)(seeds)
+    )
 
 
 @hardware.jit()
-def _start(settings: Experiment, seeds: ArrayLike) -> State:
-    return jax.vmap(_new_state, (_axes(settings), 0))(settings, seeds)
+def _start(settings: Experiment, seeds: ArrayLike, algorithm: AlgorithmState) -> State:
+    return jax.vmap(_new_state, (_axes(settings), 0, 0))(settings, seeds, algorithm)
+
+
+@hardware.jit()
+def _propose(search: Search, algorithm: AlgorithmState, keys: Array, generations: Array) -> Proposal:
+    return jax.vmap(propose, (_axes(search), 0, 0, 0))(search, algorithm, jax.random.wrap_key_data(keys), generations)
 
 
 @hardware.jit("length", "record")
 def _advance(
     settings: Experiment,
     state: State,
+    proposal: Proposal | None,
     generations: ArrayLike,
     target: ArrayLike | None,
     length: int,
     record: tuple[str, ...],
 ) -> tuple[State, Array, Report, Array]:
-    step = jax.jit(jax.vmap(partial(_next_state, record), (_axes(settings), 0)))
+    step = jax.jit(jax.vmap(partial(_next_state, record), (_axes(settings), 0, 0)))
     nobody = jnp.zeros(len(state.generation), bool)
 
     def go_on(carry: tuple[State, Array, Report, Array]) -> Array:
@@ -154,12 +181,12 @@ def _advance(
 
     def one_more(carry: tuple[State, Array, Report, Array]) -> tuple[State, Array, Report, Array]:
         state, done, history, solved = carry
-        state, report = step(settings, state)
+        state, report = step(settings, state, proposal)
         history = {name: lax.dynamic_update_index_in_dim(history[name], report[name], done, 0) for name in report}
         if target is not None and (judge := settings.judge):
             solved = judge.cost(report["best_so_far"]) < judge.cost(jnp.asarray(target, report["best_so_far"].dtype))
         return state, done + 1, history, solved
 
-    reports = step.eval_shape(settings, state)[1]
+    reports = step.eval_shape(settings, state, proposal)[1]
     blank = jax.tree.map(lambda form: jnp.zeros((length, *form.shape), form.dtype), reports)
     return lax.while_loop(go_on, one_more, (state, jnp.int32(0), blank, nobody))

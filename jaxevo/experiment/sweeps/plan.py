@@ -74,7 +74,7 @@ class Plan:
             leaves, structure = jax.tree.flatten(experiment)
             forms = tuple((np.shape(leaf), getattr(leaf, "dtype", type(leaf))) for leaf in leaves)
             members.setdefault((structure, forms, digest(describe(experiment.task))), {})[cell] = experiment
-        return [Family(str(min(cells)), cells, self.recording) for cells in members.values()]
+        return [Family(str(min(cells)), cells, self.recording, len(members) > 1) for cells in members.values()]
 
     def with_variants_first(self, names: list[str]) -> "Plan":
         """The same plan with the variants `names` in front, in that order."""

@@ -85,6 +85,7 @@ class Maze(Settings):
     steps: Annotated[int, whole(1, 1_000_000)] = 1000
 
     outputs: ClassVar[int] = 2
+    costly: ClassVar[bool] = True
     criterion: ClassVar[Maximize] = Maximize("fitness")
 
     def __post_init__(self) -> None:
