@@ -8,7 +8,7 @@ from jaxevo.hardware import compiler_options
 from jaxevo.objectives import Diversity, Maximize, Minimize, Novelty
 from jaxevo.ops import crowding_distance, hypervolume, igd_plus, novelty, pareto_rank
 from jaxevo.settings import Settings
-from jaxevo.tasks import Function, Maze, load_maze, problem
+from jaxevo.tasks import Function, Maze, load_maze, lucifer, problem
 
 __all__ = [
     "NSGA2",
@@ -39,6 +39,7 @@ __all__ = [
     "load_best",
     "load_controller",
     "load_maze",
+    "lucifer",
     "novelty",
     "pareto_rank",
     "problem",

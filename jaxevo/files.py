@@ -96,6 +96,14 @@ def refuse_existing(path: Path) -> None:
         raise InputError(f"{path} already exists; choose another name or remove it")
 
 
+def refuse_used(folder: Path) -> None:
+    """Guard a folder that is about to be filled."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder")
+    if others := sorted(path.name for path in folder.glob("[!.]*")):
+        raise InputError(f"{folder} holds other files, such as {others[0]!r}; choose a new or empty folder")
+
+
 def first_free(path: Path) -> Path:
     """`path`, or if that is taken the first of name-2, name-3, … that is not."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))

@@ -1,7 +1,9 @@
 """What differs between a CPU and an accelerator."""
 
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -11,6 +13,7 @@ from jax.extend.core import find_top_trace
 
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
 
 with jax.core.eval_context():
     _NOT_TRACING = find_top_trace(())
@@ -56,6 +59,18 @@ def workers() -> list[jax.Device]:
         return devices
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return devices * (cores or 1)
+
+
+def in_threads(function: Callable[[T], R], items: Iterable[T], most: int | None = None) -> Iterator[R]:
+    """`map` with a thread for each worker, or `most`. Unlike a pool's, it takes few items ahead of its results."""
+    threads = len(workers()[:most])
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def in_turn_on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -7,27 +7,9 @@ import pytest
 from PIL import Image
 
 import jaxevo as je
-from jaxevo.cli import main
 from tests.helpers import REFERENCE, contents
 
 CASE = REFERENCE["cases"][1]
-
-
-@pytest.fixture
-def jaxevo(capsys, tmp_path, monkeypatch):
-    """Runs a command line in an empty folder, and returns what it printed."""
-    monkeypatch.chdir(tmp_path)
-    Path("robot.json").write_text(json.dumps(CASE["controller"]))
-
-    def run(line, fails=False):
-        status = main(line.split())
-        output = capsys.readouterr()
-        assert (status != 0) == fails, output.err
-        if fails:
-            assert output.out == "" and len(output.err.splitlines()) == 1
-        return output.err if fails else output.out
-
-    return run
 
 
 def read(path):

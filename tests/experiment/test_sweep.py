@@ -284,7 +284,7 @@ def test_a_dry_run_counts_the_runs_and_bounds_the_disk(tmp_path):
 
 
 def test_progress_is_plain_lines_when_not_on_a_terminal(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("jaxevo.experiment.sweeps.progress._LINE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("jaxevo.progress._LINE_EVERY_SECONDS", 0)
     sweep(tmp_path, progress=True)
     output = capsys.readouterr()
     assert output.out == "" and "\x1b" not in output.err

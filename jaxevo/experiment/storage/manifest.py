@@ -29,10 +29,7 @@ def stored_manifest(folder: Path) -> Manifest | None:
     """The manifest in an output folder, or None if the folder is free to use."""
     if (folder / NAME).exists():
         return read_manifest(folder)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    if others := sorted(path.name for path in folder.glob("[!.]*")):
-        raise InputError(f"{folder} holds other files, such as {others[0]!r}; choose a new or empty folder")
+    files.refuse_used(folder)
     return None
 
 

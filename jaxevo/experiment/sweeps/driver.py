@@ -19,8 +19,9 @@ from jaxevo.experiment.sweeps import locks, sizing
 from jaxevo.experiment.sweeps.backlog import Backlog
 from jaxevo.experiment.sweeps.family import Family
 from jaxevo.experiment.sweeps.plan import Experiments, Plan
-from jaxevo.experiment.sweeps.progress import Progress, display
+from jaxevo.experiment.sweeps.progress import Progress
 from jaxevo.experiment.sweeps.worker import Crew
+from jaxevo.progress import display
 
 _TRIAL_SECONDS = 1.0
 
@@ -148,7 +149,7 @@ def _work(plan: Plan, folder: Path, backlogs: list[Backlog], workers: list[jax.D
     runs = sum(backlog.runs for backlog in backlogs)
     progress = Progress(runs, runs * plan.generations - sum(backlog.generations_done for backlog in backlogs))
     crew = Crew(plan, folder, progress)
-    with display(progress, shown) as show, ThreadPoolExecutor(len(workers)) as pool:
+    with display(shown) as show, ThreadPoolExecutor(len(workers)) as pool:
         try:
             # Workers start at different families, so that they compile different programs at once.
             firsts = [number * len(backlogs) // len(workers) for number in range(len(workers))]
@@ -160,6 +161,6 @@ def _work(plan: Plan, folder: Path, backlogs: list[Backlog], workers: list[jax.D
                 ended, busy = wait(busy, timeout=0.2, return_when=FIRST_EXCEPTION)
                 for worker in ended:
                     worker.result()
-                show()
+                show(progress.share, str(progress))
         finally:
             crew.stopping.set()  # after Ctrl-C or an error, the others save what they have

@@ -1,17 +1,8 @@
-"""How far a sweep is: a bar on a terminal, and plain lines anywhere else."""
+"""How far a sweep is."""
 
 import datetime
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn
-from rich.progress import Progress as Bar
-
-_LINE_EVERY_SECONDS = 10
 
 
 class Progress:
@@ -45,24 +36,3 @@ class Progress:
         rate = (self._computed - self._first[1]) / seconds
         left = datetime.timedelta(seconds=round(seconds * (1 - self.share) / self.share))
         return f"{self._ended:,} of {self._runs:,} runs, {rate:,.0f} generations/s, {left} left"
-
-
-@contextmanager
-def display(progress: Progress, shown: bool) -> Iterator[Any]:
-    """Gives a function to call now and then, which shows `progress` on standard error."""
-    console, last_line = Console(stderr=True, quiet=not shown), time.monotonic()
-
-    def print_line() -> None:
-        nonlocal last_line
-        if time.monotonic() - last_line >= _LINE_EVERY_SECONDS:
-            console.out(f"{progress.share:.0%}: {progress}", highlight=False)
-            last_line = time.monotonic()
-
-    if not shown or not (console.is_terminal or console.is_jupyter):
-        yield print_line
-        return
-    with Bar(
-        BarColumn(24), TaskProgressColumn(), TextColumn("{task.description}"), console=console, transient=True
-    ) as bar:
-        task = bar.add_task(str(progress), total=1)
-        yield lambda: bar.update(task, completed=progress.share, description=str(progress))

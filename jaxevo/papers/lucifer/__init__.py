@@ -1,0 +1,1 @@
+"""Lucifer on files: the paper's study, and the jobs behind the commands."""
