@@ -36,9 +36,8 @@ class Bank:
         self.image, self.border, self.grey = image, border, np.pad(image, border, "symmetric")
         self.darkest, self.median = map(float, np.percentile(image, [0.5, 50]))
         shared = "gaussian logarithm relief curvatures oriented_line erosion dilation tophat arm path_mean moment"
-        for name in [*shared.split(), "roughness", "deviation", "mean"]:
-            method = getattr(self, name)
-            setattr(self, name, cache(method))
+        for name in [*shared.split(), "roughness", "evidence", "deviation", "mean"]:
+            setattr(self, name, cache(getattr(self, name)))
 
     def __call__(self, name):
         function, arguments = parsed(name)
@@ -110,7 +109,7 @@ class Bank:
         return reduce(np.maximum, (ndimage.grey_opening(self.relief(tone, 1), footprint=shape) for shape in shapes))
 
     def arm(self, join, tone, sigma, heading, steps):
-        own, done = self.relief(tone, sigma), {16: 8, 8: 4, 4: 0}[steps]
+        own, done = self.relief(tone, sigma) if sigma else self.evidence(tone), {28: 14, 16: 8, 8: 4}.get(steps, 0)
         arm = self.arm(join, tone, sigma, heading, done) if done else own
         for _ in range(steps - done):
             arm = join(own, reduce(np.maximum, (neighbour(arm, *ARROWS[(heading + t) % 8]) for t in (-1, 0, 1))))
@@ -207,5 +206,11 @@ class Bank:
     def line_score(self, tone, sigma):
         return self.best_line(tone, sigma, 17) / (self.roughness(sigma, 65) + 0.01)
 
-    def path_score(self, tone, sigma, length):
-        return self.path_mean(tone, sigma, length) / (self.roughness(sigma, 65) + 0.01)
+    def path_score(self, tone, sigma):
+        return self.path_mean(tone, sigma, 33) / (self.roughness(sigma, 65) + 0.01)
+
+    def evidence(self, tone):
+        return np.tanh(self.relief(tone, 1.5) / (3 * self.roughness(1.5, 33) + 0.01))
+
+    def path_evidence(self, tone, length):
+        return (self.best_path(np.add, tone, None, length) - self.evidence(tone)) / length

@@ -31,7 +31,14 @@ def draw_robot(axes: Axes, maze: Maze) -> None:
     for quarter in range(4):
         axes.add_patch(Wedge((0, 0), 1, 90 * quarter, 90 * (quarter + 1), facecolor="#eeeeee", edgecolor="black"))
         middle = 0.55 * np.exp(1j * np.radians(90 * quarter + 45))
-        axes.text(middle.real, middle.imag, f"compass\n{len(maze.laser_angles) + quarter}", ha="center", va="center")
+        axes.text(
+            middle.real,
+            middle.imag,
+            f"compass\n{len(maze.laser_angles) + quarter}",
+            ha="center",
+            va="center",
+            fontsize=7,
+        )
     for number, angle in enumerate(maze.laser_angles):
         ray = np.exp(1j * np.radians(angle))
         axes.arrow(ray.real, ray.imag, ray.real, ray.imag, color=_RED, head_width=0.08)

@@ -79,7 +79,7 @@ def replay(
         from jaxevo.analysis.maze_plots import save_path  # matplotlib takes a second to import
 
         out = out or files.first_free(Path("runs/replays") / f"{controller.stem}.png")
-        save_path(out, world, np.asarray(world.paths(robot)[0]), f"{controller.name}: fitness {fitness:.3g}")
+        save_path(out, world, np.asarray(world.paths(robot)[0]), f"{controller.name}: fitness {fitness:z.3g}")
     if as_json:
         print(json.dumps({"end": [x, y], "fitness": fitness}))
     else:

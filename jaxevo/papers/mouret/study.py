@@ -41,6 +41,6 @@ def _save_controllers(results: xr.Dataset, folder: Path) -> tuple[Network, str]:
         file = folder / "controllers" / f"{variant}-seed{seed}-generation{generation}.json"
         if not file.exists():
             save_controller(network, file)
-        title = f"{variant}, seed {seed}, generation {generation}: fitness {float(fitness.max()):.3g}"
+        title = f"{variant}, seed {seed}, generation {generation}: fitness {float(fitness.max()):z.3g}"
         candidates.append((float(fitness.max()), network, title))
     return max(candidates, key=lambda candidate: candidate[0])[1:]

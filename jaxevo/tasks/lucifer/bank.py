@@ -80,7 +80,8 @@ FAMILIES = {
         **_each(op.z_score, sigma=(1, 2), size=(17, 33, 65)),
         **_each(op.position, size=(5, 9, 17, 33, 65)),
         **_each(op.line_score, tone=_TONES, sigma=(1, 2)),
-        **_each(op.path_score, tone=_TONES, sigma=(1, 2), length=(17, 33)),
+        **_each(op.path_score, tone=_TONES, sigma=(1, 2)),
+        **_each(op.path_evidence, tone=_TONES, length=(29, 57)),
     },
 }
 OPERATORS = {name: operator for family in FAMILIES.values() for name, operator in family.items()}

@@ -169,23 +169,27 @@ def line_opening(tile: Tile, tone: str, length: int) -> Array:
 
 
 @_shared
-def _arms(tile: Tile, kind: str, tone: str, sigma: float, steps: int) -> list[Array]:
-    """The best path of `steps` from each pixel, for each heading. Longer ones go on from shorter ones."""
-    relief, done = _relief(tile, tone, sigma), steps // 2 if steps > 4 else 0
-    shorter = _arms(tile, kind, tone, sigma, done) if done else [relief] * 8
-    return [extend_paths(tile, kind, relief, arm, heading, steps - done) for heading, arm in enumerate(shorter)]
+def _arms(tile: Tile, kind: str, steps: int, source: Callable[..., Array], *arguments: Any) -> list[Array]:
+    """For each heading, the best path of `steps` from each pixel of an image. Longer ones go on from shorter ones."""
+    values, done = source(tile, *arguments), steps // 2 if steps % 2 == 0 and steps > 4 else 0
+    shorter = _arms(tile, kind, done, source, *arguments) if done else [values] * 8
+    return [extend_paths(tile, kind, values, arm, heading, steps - done) for heading, arm in enumerate(shorter)]
+
+
+def _along_path(tile: Tile, length: int, source: Callable[..., Array], *arguments: Any) -> Array:
+    """The mean of an image along the strongest winding path that has the pixel in its middle."""
+    arms = _arms(tile, "sum", length // 2, source, *arguments)
+    return (reduce(jnp.maximum, map(jnp.add, arms[:4], arms[4:])) - source(tile, *arguments)) / length
 
 
 @_shared
 def path_mean(tile: Tile, tone: str, sigma: float, length: int) -> Array:
-    """The mean along the strongest winding path that has the pixel in its middle."""
-    arms = _arms(tile, "sum", tone, sigma, length // 2)
-    return (reduce(jnp.maximum, map(jnp.add, arms[:4], arms[4:])) - _relief(tile, tone, sigma)) / length
+    return _along_path(tile, length, _relief, tone, sigma)
 
 
 def path_erosion(tile: Tile, tone: str, length: int) -> Array:
-    """The weakest pixel of such a path."""
-    arms = _arms(tile, "least", tone, 1, length // 2)
+    """The weakest pixel of the winding path on which that is strongest."""
+    arms = _arms(tile, "least", length // 2, _relief, tone, 1)
     return reduce(jnp.maximum, map(jnp.minimum, arms[:4], arms[4:]))
 
 
@@ -319,6 +323,16 @@ def line_score(tile: Tile, tone: str, sigma: float) -> Array:
     return best_line(tile, tone, sigma, 17) / (roughness(tile, sigma, 65) + _FLAT)
 
 
-def path_score(tile: Tile, tone: str, sigma: float, length: int) -> Array:
+def path_score(tile: Tile, tone: str, sigma: float) -> Array:
     """`path_mean` against the roughness around it."""
-    return path_mean(tile, tone, sigma, length) / (roughness(tile, sigma, 65) + _FLAT)
+    return path_mean(tile, tone, sigma, 33) / (roughness(tile, sigma, 65) + _FLAT)
+
+
+@_shared
+def _evidence(tile: Tile, tone: str) -> Array:
+    return jnp.tanh(_relief(tile, tone, 1.5) / (3 * roughness(tile, 1.5, 33) + _FLAT))
+
+
+def path_evidence(tile: Tile, tone: str, length: int) -> Array:
+    """As `path_score`, but no pixel can add much, so that a long faint crack beats a dark stone."""
+    return _along_path(tile, length, _evidence, tone)
