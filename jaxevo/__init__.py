@@ -1,6 +1,6 @@
 """Evolution with several objectives, in JAX."""
 
-from jaxevo.algorithms import NSGA2, Nessy, RandomSearch
+from jaxevo.algorithms import ES, NSGA2, Nessy, RandomSearch
 from jaxevo.errors import InputError
 from jaxevo.experiment import AskTell, Experiment, Run, dry_run, load, load_best, run, sweep
 from jaxevo.genomes import Bits, FixedNetwork, Graph, Network, Reals, load_controller, save_controller
@@ -8,11 +8,24 @@ from jaxevo.hardware import compiler_options
 from jaxevo.objectives import Diversity, Maximize, Minimize, Novelty
 from jaxevo.ops import crowding_distance, hypervolume, igd_plus, novelty, pareto_rank
 from jaxevo.settings import Settings
-from jaxevo.tasks import Function, Maze, load_maze, lucifer, problem
+from jaxevo.tasks import (
+    Bitmap,
+    Function,
+    Maze,
+    Simulator,
+    generate_maze,
+    load_maze,
+    lucifer,
+    problem,
+    save_maze,
+    survey_maze,
+)
 
 __all__ = [
+    "ES",
     "NSGA2",
     "AskTell",
+    "Bitmap",
     "Bits",
     "Diversity",
     "Experiment",
@@ -30,9 +43,11 @@ __all__ = [
     "Reals",
     "Run",
     "Settings",
+    "Simulator",
     "compiler_options",
     "crowding_distance",
     "dry_run",
+    "generate_maze",
     "hypervolume",
     "igd_plus",
     "load",
@@ -45,5 +60,7 @@ __all__ = [
     "problem",
     "run",
     "save_controller",
+    "save_maze",
+    "survey_maze",
     "sweep",
 ]

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from jaxevo.errors import InputError
 
 MOST_BYTES = 16 * 2**20
@@ -88,6 +90,25 @@ def json_text(document: dict[str, Any]) -> str:
     # Text in JSON never holds a raw line break, so only the layout can match.
     lists = r'\[\n[^][{}"]*\]'
     return re.sub(lists, lambda match: json.dumps(json.loads(match[0])), json.dumps(document, indent=1)) + "\n"
+
+
+def plain_numbers(values: Any) -> Any:
+    """An array for JSON. Going through text gives 0.1, not the float64 nearest to the float32 nearest to 0.1."""
+    array = np.asarray(values)
+    return (array.astype(str).astype(float) if array.dtype.kind == "f" else array).tolist()
+
+
+def drawn(grid: np.ndarray) -> list[str]:
+    """bool[rows, columns] for JSON: a string for each row, with # for true and . for false."""
+    return [row.tobytes().decode() for row in np.where(grid, np.uint8(ord("#")), np.uint8(ord(".")))]
+
+
+def undrawn(name: str, rows: Any) -> np.ndarray:
+    """The inverse of `drawn`."""
+    is_text = isinstance(rows, list) and all(isinstance(row, str) and row and not row.strip(".#") for row in rows)
+    if not is_text or len(set(map(len, rows))) != 1:
+        raise InputError(f"{name} must be rows of equal length, made of . and #")
+    return np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1) == ord("#")
 
 
 def refuse_existing(path: Path) -> None:

@@ -73,6 +73,18 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], most: int | None 
         yield from (future.result() for future in pending)
 
 
+def repeat(step: Callable[[T], T], state: T, times: int, settled: Callable[[T], Any] | None = None) -> T:
+    """Apply `step` so many `times`. A CPU stops once all of `settled(state)` is true, which must change no result.
+
+    On an accelerator such a test would wait for the host at every turn.
+    """
+    if settled is None or not on_cpu():
+        return jax.lax.scan(lambda state, _: (step(state), None), state, length=times)[0]
+    return jax.lax.while_loop(
+        lambda pair: (pair[0] < times) & ~settled(pair[1]).all(), lambda pair: (pair[0] + 1, step(pair[1])), (0, state)
+    )[1]
+
+
 def in_turn_on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
     """Make `vmap` of `function` a loop on a CPU, so that each member stays in cache and ends when done."""
 

@@ -85,6 +85,15 @@ class GeneString(Genome, Protocol):
 
 
 @runtime_checkable
+class Bounded(Genome, Protocol):
+    """A genome whose individuals are real numbers [N, genes], any of which an algorithm may choose."""
+
+    @property
+    def bounds(self) -> tuple[Array, Array]:
+        """The least and the greatest value, each [1, genes] or [1, 1]."""
+
+
+@runtime_checkable
 class Task(Protocol):
     """Turns individuals into named outcomes.
 

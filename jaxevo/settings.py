@@ -73,7 +73,7 @@ def _rules(cls: Any) -> dict[str, Rule]:
 
 def from_fields(kind: type[S], values: dict[str, Any]) -> S:
     """Settings from the keys of a file."""
-    fields = {field.name: field for field in dataclasses.fields(kind)}
+    fields = {field.name: field for field in dataclasses.fields(kind) if field.init}
     for name in values:
         if name not in fields:
             raise unknown(f"setting of {kind.__name__}", name, fields)
@@ -119,12 +119,15 @@ def number(wanted: str, holds: Callable[[float], bool]) -> Rule:
     return Rule(partial(check_number, wanted=wanted, holds=holds))
 
 
-def traceable(optional: bool = False) -> Rule:
+def optional(rule: Rule) -> Rule:
+    """`rule`, for a field that may also be None."""
+    return Rule(lambda name, value: None if value is None else rule.check(name, value), rule.static)
+
+
+def traceable() -> Rule:
     """The rule for a function. One that is a pytree keeps its leaves; any other becomes a pytree without any."""
 
     def check(name: str, function: Any) -> Any:
-        if function is None and optional:
-            return None
         if not callable(function):
             raise InputError(f"{name} must be a function, not {function!r:.60}")
         return jax.tree_util.Partial(function) if jax.tree_util.all_leaves([function]) else function

@@ -9,12 +9,20 @@ from pathlib import Path
 import jax
 import jax.numpy as jnp
 import numpy as np
+import pytest
 
 import jaxevo as je
 from jaxevo.genomes.controller_file import network_from_json
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = json.loads((ROOT / "tests/data/controllers.json").read_text())
+
+
+def public(name):
+    """A folder of public data. The test is skipped where that is not beside the checkout."""
+    if not (folder := ROOT.parent / "shared/data" / name).exists():
+        pytest.skip("the public data is not beside the checkout")
+    return folder
 
 
 def networks_of(controllers, neurons=64, links=96):

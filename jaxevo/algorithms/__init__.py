@@ -1,7 +1,8 @@
 """Algorithms choose whom to vary and whom to keep."""
 
+from jaxevo.algorithms.es import ES
 from jaxevo.algorithms.nessy import Nessy
 from jaxevo.algorithms.nsga2 import NSGA2
 from jaxevo.algorithms.random_search import RandomSearch
 
-__all__ = ["NSGA2", "Nessy", "RandomSearch"]
+__all__ = ["ES", "NSGA2", "Nessy", "RandomSearch"]

@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from jaxevo.algorithms.constraints import newest_with_costs
 from jaxevo.errors import InputError
 from jaxevo.ops.arrays import ordered_sum
 from jaxevo.ops.draws import random_shares
@@ -46,10 +47,7 @@ class Nessy(Settings):
         return _as_gene_string(genome).perturb(key, state.transduced, rate, self.sigma), {}
 
     def tell(self, state: NessyState, key: Array, candidates: Population, scores: Array) -> NessyState:
-        new = slice(-self.population, None)
-        solutions, costs = candidates.take(new), scores[new].astype(jnp.float32)
-        if (violation := solutions.violation) is not None:
-            costs = _penalised(costs, violation)
+        solutions, costs = newest_with_costs(candidates, scores, self.population)
         draws = random_shares(key, 2, len(state.prototype))
         objectives = (draws[1] * costs.shape[1]).astype(jnp.int32)
         choices = roulette(state.weights, draws[0])
@@ -72,7 +70,6 @@ def cycle(
 
     Neuron i has chosen solution `choices[i]` and objective `objectives[i]` of `costs` [N, M].
     """
-    costs = jnp.where(jnp.isnan(costs).any(axis=1, keepdims=True), jnp.inf, costs)
     chosen = costs[choices]
     # The paper's normaliser is the mean of the chosen costs, which it takes to be positive. The mean of their
     # sizes is the same then, and keeps the sign of the update otherwise.
@@ -97,16 +94,6 @@ def _by_objective(values: Array, objectives: Array) -> Array:
     for objective in range(1, values.shape[-1]):
         picked = jnp.where(objectives[None] == objective, values[..., objective], picked)
     return picked
-
-
-def _penalised(costs: Array, violation: Array) -> Array:
-    """Deb's rule as costs: an infeasible solution is worse than every feasible one, by its violation."""
-    feasible = (violation == 0)[:, None]
-    worst = jnp.max(costs, axis=0, where=feasible & jnp.isfinite(costs), initial=-jnp.inf, keepdims=True)
-    worst = jnp.where(jnp.isfinite(worst), worst, 0)
-    # The last term keeps a tiny violation from being rounded away.
-    penalty = worst + violation[:, None] + 1e-6 * jnp.abs(worst)
-    return jnp.where(feasible | jnp.isnan(costs), costs, penalty)
 
 
 def _as_gene_string(genome: Genome) -> GeneString:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from jaxevo import files
 from jaxevo.analysis.canvas import canvas, picture
-from jaxevo.tasks import Maze
+from jaxevo.tasks import Bitmap, Maze
 
 _FRAMES = 100
 _RED, _BLUE = "#d55e00", "#0072b2"
@@ -19,11 +19,28 @@ _RED, _BLUE = "#d55e00", "#0072b2"
 
 def draw_maze(axes: Axes, maze: Maze) -> None:
     """The walls, a circle for the robot at the start, and a cross for the goal."""
-    axes.add_collection(LineCollection(list(maze.walls.reshape(-1, 2, 2)), colors="black", linewidths=1.5))
+    if isinstance(maze.walls, Bitmap):
+        height, width = np.multiply(maze.walls.pixels.shape, maze.walls.scale)
+        axes.imshow(maze.walls.pixels, cmap="gray_r", vmin=0, vmax=1, extent=(0, width, height, 0))
+    else:
+        axes.add_collection(LineCollection(list(maze.walls.reshape(-1, 2, 2)), colors="black", linewidths=1.5))
     axes.add_patch(Circle(tuple(maze.start), maze.radius, fill=False, color=_RED, linewidth=1.5, zorder=3))
     axes.plot(*maze.goal, "x", color=_RED, markersize=8, markeredgewidth=2, zorder=3)
     axes.set_aspect("equal")
     axes.yaxis.set_inverted(True)
+
+
+def save_plan(file: Path, maze: Maze, title: str) -> None:
+    """The maze, with the robot's lasers as they end at the start, and the circle within which it is solved."""
+    seen = np.array([reading[0] for reading in maze.sense(maze.reset(1))[:-4]]) * maze.laser_range
+    angles = np.radians(np.add(maze.laser_angles, maze.heading))
+    with picture(file, 6, 6) as figure:
+        axes = figure.subplots()
+        draw_maze(axes, maze)
+        ends = maze.start + seen[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+        axes.add_collection(LineCollection([np.array([maze.start, end]) for end in ends], colors=_BLUE, linewidths=1))
+        axes.add_patch(Circle(tuple(maze.goal), maze.goal_radius, color=_RED, alpha=0.25))
+        axes.set_title(title)
 
 
 def draw_robot(axes: Axes, maze: Maze) -> None:
@@ -42,12 +59,13 @@ def draw_robot(axes: Axes, maze: Maze) -> None:
     for number, angle in enumerate(maze.laser_angles):
         ray = np.exp(1j * np.radians(angle))
         axes.arrow(ray.real, ray.imag, ray.real, ray.imag, color=_RED, head_width=0.08)
-        axes.text(2.45 * ray.real, 2.35 * ray.imag, f"laser {number}", ha="center", va="center", color=_RED)
+        if number % -(-len(maze.laser_angles) // 12) == 0:
+            axes.text(2.45 * ray.real, 2.35 * ray.imag, f"laser {number}", ha="center", va="center", color=_RED)
     # A faster right wheel raises the heading, which with y pointing down turns away from the top.
     for side, name in ((1, "left"), (-1, "right")):
         axes.add_patch(Rectangle((-0.35, 1.1 * side - 0.1), 0.7, 0.2, color="black"))
         axes.text(-0.1, 1.42 * side, f"{name} wheel", ha="center", va="center")
-    axes.set(xlim=(-1.6, 2.9), ylim=(2.4, -2.4), aspect="equal")
+    axes.set(xlim=(-2.9, 2.9), ylim=(2.6, -2.6), aspect="equal")
     axes.set_axis_off()
 
 

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from jaxevo.cli import lucifer
-from jaxevo.cli.maze import maze, replay
+from jaxevo.cli.maze import draw, maze, replay
 from jaxevo.cli.optimize import monessy, optimize
 from jaxevo.cli.results import best, export, report
 from jaxevo.cli.sweep import sweep
@@ -15,7 +15,7 @@ from jaxevo.errors import InputError
 _INTERRUPTED = 130
 
 app = typer.Typer(help="Evolution with several objectives, in JAX.", add_completion=False, rich_markup_mode=None)
-for command in (maze, replay, monessy, optimize, sweep, report, export, best):
+for command in (maze, replay, draw, monessy, optimize, sweep, report, export, best):
     app.command()(command)
 app.add_typer(lucifer.app, name="lucifer")
 

@@ -1,8 +1,10 @@
-"""`jaxevo maze` and `jaxevo replay`."""
+"""`jaxevo maze`, `jaxevo replay` and `jaxevo draw`."""
 
 import json
+import math
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -13,13 +15,25 @@ from jaxevo.cli.output import Out, conclude, default_folder
 from jaxevo.errors import InputError
 from jaxevo.genomes import load_controller
 from jaxevo.papers.mouret import variants
-from jaxevo.tasks import Maze, load_maze
+from jaxevo.tasks import Maze, load_maze, save_maze, survey_maze
+from jaxevo.tasks.maze.maze_file import NAMES
 
 _QUICK_SEEDS, _QUICK_GENERATIONS = 8, 100
 _PICTURES = (".png", ".gif", ".svg", ".pdf")
 
-MazeFile = Annotated[
-    Path | None, typer.Option("--maze", metavar="FILE", help="A maze in JSON. By default the paper's.")
+_MAZE_HELP = f"Lehman's text, fastsim's XML, a picture, our JSON, or one of: {', '.join(NAMES)}."
+
+MazeFile = Annotated[str, typer.Option("--maze", metavar="FILE", help=_MAZE_HELP)]
+Start = Annotated[str | None, typer.Option(metavar="X,Y", help="In place of the maze's; a picture needs it.")]
+Goal = Annotated[str | None, typer.Option(metavar="X,Y", help="In place of the maze's; a picture needs it.")]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="A setting of the maze, such as radius=8 or laser_angles=-90,0,90."
+    ),
+]
+PictureFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help=f"A new file: {', '.join(_PICTURES)}. By default a PNG in runs/.")
 ]
 
 
@@ -33,7 +47,10 @@ def maze(
     ] = None,
     generations: Annotated[int | None, typer.Option(metavar="N", help=f"{_QUICK_GENERATIONS} by default.")] = None,
     population: Annotated[int, typer.Option(metavar="N")] = variants.POPULATION,
-    maze_file: MazeFile = None,
+    maze_file: MazeFile = "hard",
+    start: Start = None,
+    goal: Goal = None,
+    changes: Changes = None,
     paper: Annotated[
         bool,
         typer.Option(
@@ -45,7 +62,7 @@ def maze(
     """Run Mouret's maze experiment, with its figures and tables."""
     from jaxevo.papers.mouret.study import study  # matplotlib and SciPy take a second to import
 
-    world = load_maze(maze_file) if maze_file else Maze.hard()
+    world = _world(maze_file, start, goal, changes)
     names = [name.strip().lower() for name in variant or variants.VARIANTS]
     experiments = {name: variants.experiment(name, world, population) for name in names}
     if seeds is None:
@@ -58,22 +75,19 @@ def maze(
 
 def replay(
     controller: Annotated[Path, typer.Argument(metavar="CONTROLLER.json")],
-    maze_file: MazeFile = None,
+    maze_file: MazeFile = "hard",
+    start: Start = None,
+    goal: Goal = None,
+    changes: Changes = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only the end position and the fitness.")] = False,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help=f"A new file: {', '.join(_PICTURES)}. By default a PNG in runs/replays/."),
-    ] = None,
+    out: PictureFile = None,
 ) -> None:
     """Drive one saved controller through the maze, and draw its path."""
-    world = load_maze(maze_file) if maze_file else Maze.hard()
+    world = _world(maze_file, start, goal, changes)
     robot = load_controller(controller)[None]
-    if out:
-        files.refuse_existing(out)
-        if out.suffix.lower() not in _PICTURES:
-            raise InputError(f"{out} must end in one of {', '.join(_PICTURES)}")
+    _check_picture(out, _PICTURES)
     outcomes = world.evaluate(robot)
-    (x, y), fitness = outcomes["behaviour"][0].tolist(), outcomes["fitness"][0].item()
+    (x, y), fitness = outcomes["behaviour"].reshape(-1, 2)[-1].tolist(), outcomes["fitness"][0].item()
 
     if out or not as_json:
         from jaxevo.analysis.maze_plots import save_path  # matplotlib takes a second to import
@@ -85,3 +99,58 @@ def replay(
     else:
         row = [controller.name, f"{x:.2f}, {y:.2f}", f"{fitness:.2f}"]
         conclude([Table("Replay", ["controller", "end", "fitness"], [row])], [out] if out else [])
+
+
+def draw(
+    maze_file: Annotated[str, typer.Argument(metavar="MAZE", help=_MAZE_HELP)],
+    start: Start = None,
+    goal: Goal = None,
+    changes: Changes = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new file: .png, .svg or .pdf. By default a PNG in runs/.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Also write the maze in our format.")] = None,
+) -> None:
+    """Draw a maze as it was read, and measure it."""
+    from jaxevo.analysis.maze_plots import save_plan  # matplotlib takes a second to import
+
+    world = _world(maze_file, start, goal, changes)
+    _check_picture(out, (".png", ".svg", ".pdf"))
+    if save:
+        save_maze(world, save)
+    out = out or files.first_free(Path("runs/mazes") / f"{Path(maze_file).stem}.png")
+    save_plan(out, world, Path(maze_file).name)
+    route, deceptiveness = survey_maze(world)
+    rows = [
+        ["robot", f"radius {world.radius:g}, speed {world.speed:g}, {world.steps:,} steps"],
+        ["lasers", str(len(world.laser_angles))],
+        ["solved within", f"{world.goal_radius:g}"],
+        [
+            "shortest route",
+            "none" if math.isinf(route) else "too large to measure" if math.isnan(route) else f"{route:.0f}",
+        ],
+        *[["deceptiveness", f"{deceptiveness:.2f}"]] * math.isfinite(deceptiveness),
+    ]
+    conclude([Table(Path(maze_file).name, ["", "value"], rows)], [out, save] if save else [out])
+
+
+def _world(source: str, start: str | None, goal: str | None, changes: list[str] | None) -> Maze:
+    texts = {name.strip().lower(): text for name, _, text in (change.partition("=") for change in changes or ())}
+    texts |= {name: text for name, text in (("start", start), ("goal", goal)) if text is not None}
+    return load_maze(source, **{name: _numbers(name, text) for name, text in texts.items()})
+
+
+def _numbers(name: str, text: str) -> Any:
+    try:
+        numbers = [float(word) for word in re.findall(r"[^\s,;()\[\]]+", text)]
+    except ValueError:
+        raise InputError(f"{name} must be a number, or numbers between commas, not {text!r:.60}") from None
+    whole = [int(number) if number.is_integer() else number for number in numbers]
+    return whole[0] if len(whole) == 1 and name != "laser_angles" else whole
+
+
+def _check_picture(file: Path | None, suffixes: tuple[str, ...]) -> None:
+    if file:
+        files.refuse_existing(file)
+        if file.suffix.lower() not in suffixes:
+            raise InputError(f"{file} must end in one of {', '.join(suffixes)}")

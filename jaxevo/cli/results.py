@@ -23,7 +23,7 @@ def report(
     target: Annotated[
         float | None,
         typer.Option(
-            metavar="X", help="Solved means better than this. By default the sweep's until, or −10 in a maze."
+            metavar="X", help="Solved means better than this. By default the sweep's until, or a maze's goal radius."
         ),
     ] = None,
     out: NewFile = None,
@@ -74,6 +74,6 @@ def best(
         save_controller(individual, out)
     else:
         files.write_json(out, {"version": 1, "genes": jax.tree.map(lambda genes: genes.tolist(), individual)})
-    # A maze with very many walls is described only by a digest, and its user has the file.
+    # A maze with very many walls or pixels is described only by a digest, and its user has the file.
     is_maze = isinstance(individual, Network) and task.pop("type", None) == "Maze" and isinstance(task["walls"], list)
     conclude([], [out, files.write_json(maze_file, {"version": 1, **task})] if is_maze else [out])

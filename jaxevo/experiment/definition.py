@@ -11,7 +11,7 @@ import numpy as np
 from jaxevo.errors import InputError
 from jaxevo.objectives.direct import Direct
 from jaxevo.protocols import CONSTRAINTS, Algorithm, Genome, Objective, OutcomeForms, Task
-from jaxevo.settings import Rule, Settings, check_whole, traceable
+from jaxevo.settings import Rule, Settings, optional, traceable, whole
 
 Metric = Callable[[Any], Any]
 
@@ -45,10 +45,6 @@ def _check_metrics(name: str, metrics: Any) -> dict[str, Metric]:
     return {key: traceable().check(f"the metric {key!r}", metric) for key, metric in metrics.items()}
 
 
-def _check_capacity(name: str, capacity: Any) -> int | None:
-    return None if capacity is None else check_whole(name, capacity, 0, 1_000_000)
-
-
 class Search(NamedTuple):
     """The parts that make and evaluate individuals."""
 
@@ -56,9 +52,14 @@ class Search(NamedTuple):
     genome: Genome
     algorithm: Algorithm
 
+    @property
+    def sized_genome(self) -> Genome:
+        """The genome, with whatever it leaves to the task filled in."""
+        return self.genome.sized_for(self.task) if hasattr(self.genome, "sized_for") else self.genome
+
     def outcomes_of_a_sample(self) -> Any:
-        key = jax.random.key(0)
-        return self.task.evaluate(self.genome.decode(self.genome.sample(key, self.algorithm.population)), key)
+        key, genome = jax.random.key(0), self.sized_genome
+        return self.task.evaluate(genome.decode(genome.sample(key, self.algorithm.population)), key)
 
 
 class Experiment(Settings):
@@ -79,7 +80,7 @@ class Experiment(Settings):
     objectives: Annotated[Sequence[Objective], Rule(_check_objectives)]
     algorithm: Annotated[Algorithm, _part(Algorithm)]
     criterion: Direct | None = None
-    front_capacity: Annotated[int | None, Rule(_check_capacity, static=True)] = None
+    front_capacity: Annotated[int | None, optional(whole(0, 1_000_000))] = None
     metrics: Annotated[Mapping[str, Metric], Rule(_check_metrics)] = dataclasses.field(default_factory=dict)
     counts: Annotated[Mapping[str, Metric], Rule(_check_metrics)] = dataclasses.field(default_factory=dict)
 

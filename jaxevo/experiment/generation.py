@@ -56,7 +56,7 @@ class Proposal(NamedTuple):
 def first_algorithm_state(search: Search, key: Array, forms: OutcomeForms) -> AlgorithmState:
     if key.shape != (() if jnp.issubdtype(key.dtype, jax.dtypes.prng_key) else (2,)):
         raise InputError("a run needs one random key, such as jax.random.key(0); for many, use jax.vmap")
-    return search.algorithm.init(Keys.of(key, jnp.int32(-1)).ask, search.genome, forms)
+    return search.algorithm.init(Keys.of(key, jnp.int32(-1)).ask, search.sized_genome, forms)
 
 
 def start(experiment: Experiment, key: Array, algorithm: AlgorithmState | None = None) -> State:
@@ -64,7 +64,10 @@ def start(experiment: Experiment, key: Array, algorithm: AlgorithmState | None =
     forms = experiment.outcome_forms()
     algorithm = algorithm or first_algorithm_state(experiment.search, key, forms)
     objectives = tuple(objective.init(forms[objective.outcome]) for objective in experiment.objectives)
-    counted = [*jax.eval_shape(experiment.algorithm.ask, algorithm, key, experiment.genome)[1], "failed_evaluations"]
+    counted = [
+        *jax.eval_shape(experiment.algorithm.ask, algorithm, key, experiment.search.sized_genome)[1],
+        "failed_evaluations",
+    ]
 
     nobody = jax.tree.map(jnp.zeros_like, algorithm.kept.take(0))
     best = front = None
@@ -87,7 +90,7 @@ def generation(experiment: Experiment, state: State, record: tuple[str, ...] = (
 def propose(search: Search, algorithm: AlgorithmState, run_key: Array, generation: Array) -> Proposal:
     """The first half of a generation, which is the same for any objectives."""
     keys = Keys.of(run_key, generation)
-    individuals, counts = search.algorithm.ask(algorithm, keys.ask, search.genome)
+    individuals, counts = search.algorithm.ask(algorithm, keys.ask, search.sized_genome)
     return Proposal(individuals, search.task.evaluate(search.genome.decode(individuals), keys.task), counts)
 
 

@@ -1,6 +1,6 @@
 """The genome of networks whose structure evolves."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +11,7 @@ from jaxevo.genomes import mutations
 from jaxevo.genomes.network import MOST_INPUTS, MOST_NEURONS, Network
 from jaxevo.ops.draws import random_shares
 from jaxevo.protocols import Report
-from jaxevo.settings import Probability, Rule, Settings, check_whole, whole
+from jaxevo.settings import Probability, Rule, Settings, check_whole, optional, whole
 
 
 def _check_range(name: str, bounds: tuple[int, int]) -> tuple[int, int]:
@@ -30,11 +30,12 @@ class Graph(Settings):
     Individuals are `Network`s with weights and biases in {−2, −1.5, … 2}. A child is a mutated copy of
     one parent. `nudge` is a rate for each weight and bias, and `rewire` one for each link, though at most
     one link moves; the other rates are for each child. A mutation that would exceed a capacity is
-    skipped, and counted in the report as `skipped_mutations`.
+    skipped, and counted in the report as `skipped_mutations`. In an experiment, `inputs` and `outputs` default
+    to the task's.
     """
 
-    inputs: Annotated[int, whole(1, MOST_INPUTS)]
-    outputs: Annotated[int, whole(1, MOST_NEURONS)]
+    inputs: Annotated[Any, optional(whole(1, MOST_INPUTS))] = None
+    outputs: Annotated[Any, optional(whole(1, MOST_NEURONS))] = None
     initial_hidden: Range = (10, 20)
     initial_links: Range = (20, 45)
     nudge: Probability = 0.1
@@ -49,14 +50,21 @@ class Graph(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         for capacity, needed in (
-            ("neuron_capacity", self.outputs + self.initial_hidden[1]),
+            ("neuron_capacity", (self.outputs or 1) + self.initial_hidden[1]),
             ("link_capacity", self.initial_links[1]),
         ):
             if getattr(self, capacity) < needed:
                 raise InputError(f"Graph.{capacity} must be at least {needed} to hold a new network")
 
+    def sized_for(self, task: Any) -> "Graph":
+        """This genome, with the task's numbers of inputs and outputs where it has none."""
+        sizes = {name: getattr(task, name, None) for name in ("inputs", "outputs") if getattr(self, name) is None}
+        return self.replace(**sizes) if sizes else self
+
     def sample(self, key: Array, count: int) -> Network:
         """`count` random networks."""
+        if None in (self.inputs, self.outputs):
+            raise InputError("Graph needs its numbers of inputs and outputs, unless the task has them")
         return jax.vmap(self._sample_one)(
             random_shares(key, count, 2 + self.neuron_capacity + 2 * self.initial_links[1])
         )

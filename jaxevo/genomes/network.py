@@ -9,7 +9,7 @@ from jax import Array
 from jaxevo.settings import Settings
 
 MOST_NEURONS = 256
-MOST_INPUTS = 256
+MOST_INPUTS = 2048
 
 
 class Network(Settings):

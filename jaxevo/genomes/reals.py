@@ -9,9 +9,10 @@ import numpy as np
 from jax import Array, lax
 
 from jaxevo.errors import InputError
+from jaxevo.genomes.tree import Tree
 from jaxevo.ops.draws import random_shares, random_words
 from jaxevo.protocols import Report
-from jaxevo.settings import NotNegative, Probability, Rule, Settings, is_traced, traceable, whole
+from jaxevo.settings import NotNegative, Probability, Rule, Settings, is_traced, optional, traceable, whole
 
 MOST_GENES = 10_000_000
 _LARGEST_BOUND = 1e37
@@ -48,7 +49,7 @@ class Reals(Settings):
     crossover_index: NotNegative = 15.0
     mutations: NotNegative = 1.0
     mutation_index: NotNegative = 20.0
-    decoder: Annotated[Callable[[Array], Any] | None, traceable(optional=True)] = None
+    decoder: Annotated[Callable[[Array], Any] | None, optional(traceable())] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,13 +64,19 @@ class Reals(Settings):
                     f" low is {low[gene]:g} and high is {high[gene]:g}"
                 )
 
+    @classmethod
+    def like(cls, example: Any, low: Any, high: Any, **settings: Any) -> "Reals":
+        """A genome whose task gets float32 pytrees of the same form as `example`. The bounds may be such pytrees."""
+        tree = Tree.like(example)
+        return cls(tree.size, tree.spread(low), tree.spread(high), decoder=tree, **settings)
+
     def sample(self, key: Array, count: int) -> Array:
         """`count` uniform individuals."""
         return self.between_bounds(random_shares(key, count, self.size))
 
     def between_bounds(self, shares: Array) -> Array:
         """The genes [N, size] that lie `shares` of the way from `low` to `high`."""
-        low, high = self._bounds
+        low, high = self.bounds
         return jnp.clip(low + shares * (high - low), low, high)
 
     def decode(self, individuals: Array) -> Any:
@@ -104,10 +111,11 @@ class Reals(Settings):
         """Add N(0, sigma²) to each of `genes` [N, size] with probability `rate`, within the bounds."""
         chosen, shares = _choose(random_words(key, *genes.shape), rate)
         noise = sigma * 2**0.5 * lax.erf_inv(jnp.clip(2 * shares - 1, -1 + 2**-24, 1 - 2**-24))
-        return jnp.where(chosen, jnp.clip(genes + noise, *self._bounds), genes)
+        return jnp.where(chosen, jnp.clip(genes + noise, *self.bounds), genes)
 
     @property
-    def _bounds(self) -> tuple[Array, Array]:
+    def bounds(self) -> tuple[Array, Array]:
+        """`low` and `high`, each [1, size] or [1, 1]."""
         return jnp.reshape(self.low, (1, -1)), jnp.reshape(self.high, (1, -1))
 
     def _cross(self, genes: Array, mates: Array, draws: Array, low: Array, high: Array) -> Array:
@@ -135,7 +143,7 @@ class Reals(Settings):
     def _elementwise(self, operator: Callable[..., Array], *arrays: Array) -> Array:
         """`operator(*arrays, low, high)` on flat arrays, which fill a CPU's vectors however short a genome is."""
         shape = arrays[0].shape
-        flat = [jnp.broadcast_to(array, shape).reshape(-1) for array in (*arrays, *self._bounds)]
+        flat = [jnp.broadcast_to(array, shape).reshape(-1) for array in (*arrays, *self.bounds)]
         return lax.optimization_barrier(operator(*lax.optimization_barrier(flat))).reshape(shape)
 
 

@@ -6,9 +6,9 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxevo.ops import novelty
+from jaxevo.ops.neighbours import Distance, novelty
 from jaxevo.protocols import Report
-from jaxevo.settings import Flag, Name, NotNegative, Positive, Settings, Size, whole
+from jaxevo.settings import Flag, Name, NotNegative, Positive, Settings, Size, optional, traceable, whole
 
 
 class Archive(NamedTuple):
@@ -32,6 +32,7 @@ class Novelty(Settings):
     More than `crowded` entries in one generation multiply it by `raise_by`; more than `patience`
     evaluations without an entry multiply it by `lower_by`. The report has `archive_size`,
     `archive_threshold`, and `archive_evictions`: how many of the oldest entries have made room so far.
+    Behaviours may have any shape. `distance(a, b)` measures between two; it is Euclidean by default.
     """
 
     outcome: Name = "behaviour"
@@ -43,6 +44,7 @@ class Novelty(Settings):
     patience: NotNegative = 2500
     lower_by: Positive = 0.95
     capacity: Annotated[int, whole(1, 10_000_000)] = 8192
+    distance: Annotated[Distance | None, optional(traceable())] = None
 
     def init(self, value: jax.ShapeDtypeStruct) -> Archive:
         behaviours = jnp.zeros((self.capacity, value.size), jnp.float32)
@@ -51,7 +53,13 @@ class Novelty(Settings):
     def score(self, state: Archive, values: Array, present: Array, new: Array) -> tuple[Array, Archive, Report]:
         behaviours = values.reshape(len(values), -1).astype(jnp.float32)
         scores = novelty(
-            behaviours, state.behaviours, self.k, present, state.used, include_population=self.include_population
+            values.astype(jnp.float32),
+            state.behaviours,
+            self.k,
+            present,
+            state.used,
+            include_population=self.include_population,
+            distance=self.distance,
         )
         archive = self._admit(state, behaviours, new & (scores > state.threshold), new.sum(dtype=jnp.int32))
         report = {

@@ -2,12 +2,12 @@
 
 import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 from jax.typing import ArrayLike
 
 from jaxevo import hardware
 from jaxevo.ops.arrays import as_column, as_floats, as_mask, as_rows, ordered_sum
-from jaxevo.ops.sorting import sort_order, unsort
+from jaxevo.ops.sorting import ends_of_runs, sort_order, unsort
 
 
 @hardware.jit()
@@ -26,16 +26,9 @@ def crowding_distance(points: ArrayLike, ranks: ArrayLike, mask: ArrayLike | Non
         return points[:, 0]
     fronts = jnp.where(usable, ranks, jnp.iinfo(jnp.int32).max)
     orders = jax.vmap(sort_order, in_axes=(None, 1))(fronts, points)
-    first, last = _ends_of_fronts(fronts[orders[0]])
+    first, last = ends_of_runs(fronts[orders[0]])
     shares = jax.vmap(_share_of_one_objective, in_axes=(1, 0, None, None))(points, orders, first, last)
     return jnp.where(usable, ordered_sum(shares), 0)
-
-
-def _ends_of_fronts(fronts: Array) -> tuple[Array, Array]:
-    """For each of the sorted `fronts`, the first and the last place that has the same."""
-    places = jnp.arange(len(fronts), dtype=jnp.int32)
-    first = lax.cummax(jnp.where(fronts != jnp.roll(fronts, 1), places, 0))
-    return first, jnp.zeros_like(places).at[first].max(places)[first]
 
 
 def _share_of_one_objective(values: Array, order: Array, first: Array, last: Array) -> Array:

@@ -15,3 +15,8 @@ def random_words(key: Array, *shape: int) -> Array:
 def random_shares(key: Array, *shape: int) -> Array:
     """float32[*shape], uniform in [0, 1)."""
     return jax.random.uniform(key, (math.prod(shape),), jnp.float32).reshape(shape)
+
+
+def random_normals(key: Array, *shape: int) -> Array:
+    """float32[*shape], with mean 0 and variance 1."""
+    return jax.random.normal(key, (math.prod(shape),), jnp.float32).reshape(shape)

@@ -1,7 +1,10 @@
 """Distances between behaviours."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Annotated, Any
 
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
@@ -9,7 +12,7 @@ from jax.typing import ArrayLike
 from jaxevo import hardware
 from jaxevo.errors import InputError
 from jaxevo.ops.arrays import as_floats, as_mask, as_rows, divided, ordered_sum
-from jaxevo.settings import check_whole
+from jaxevo.settings import Rule, Settings, check_whole, optional, traceable
 
 NO_NEIGHBOUR = 1e30
 """The novelty of a behaviour that has nothing to be compared with."""
@@ -19,7 +22,34 @@ _INSERTION_CHUNK = 64
 _TOP_K_CHUNK = 2048
 
 
-@hardware.jit("k", "include_population")
+Distance = Callable[[Array, Array], Array]
+"""How far apart two behaviours are: a number of at least 0."""
+
+
+class _Gaps(Settings):
+    """Measures between flattened behaviours of some `shape`. A gap is a `distance`, or the Euclidean squared."""
+
+    distance: Annotated[Distance | None, optional(traceable())]
+    shape: Annotated[tuple[int, ...], Rule(static=True)]
+
+    def between(self, queries: Array, points: Array) -> Array:
+        """[P, N], from `queries` [D, N] to `points` [P, D]."""
+        if (distance := self.distance) is None:
+            # Subtracting first keeps small distances exact.
+            return ordered_sum(jnp.square(queries[:, None] - points.T[:, :, None]))
+
+        def gap(query: Array, point: Array) -> Array:
+            value = jnp.asarray(distance(query.reshape(self.shape), point.reshape(self.shape)), query.dtype)
+            if value.size != 1:
+                raise InputError(f"a distance must be one number, not the shape {list(value.shape)}")
+            return jnp.where(value > 0, value, 0).reshape(())
+
+        return jax.vmap(jax.vmap(gap, (1, None)), (None, 0))(queries, points)
+
+    def distances(self, gaps: Array) -> Array:
+        return jnp.sqrt(gaps) if self.distance is None else gaps
+
+
 def novelty(
     behaviours: ArrayLike,
     archive: ArrayLike | None = None,
@@ -28,15 +58,24 @@ def novelty(
     archive_mask: ArrayLike | None = None,
     *,
     include_population: bool = True,
+    distance: Distance | None = None,
 ) -> Array:
-    """The mean Euclidean distance from each behaviour to its `k` nearest neighbours, float[N].
+    """The mean distance from each behaviour to its `k` nearest neighbours, float[N].
 
-    The neighbours are the rows of `archive` [A, D] and, with `include_population`, the other rows of
-    `behaviours` [N, D]. With fewer than `k` the mean is over those there are, and with none it is 1e30.
+    The neighbours are the rows of `archive` [A, ...] and, with `include_population`, the other rows of
+    `behaviours` [N, ...]. With fewer than `k` the mean is over those there are, and with none it is 1e30.
     Rows that are not finite, or false in `mask` (bool[N]) or `archive_mask` (bool[A]), are nobody's
-    neighbour; such behaviours get NaN.
+    neighbour; such behaviours get NaN. `distance(a, b)` is Euclidean by default; a NaN from yours counts as 0.
     """
-    k = check_whole("k", k)
+    behaviours = jnp.asarray(behaviours)
+    gaps = _Gaps(distance, behaviours.shape[1:])
+    return _novelty(gaps, behaviours, archive, mask, archive_mask, check_whole("k", k), include_population)
+
+
+@hardware.jit("k", "include_population")
+def _novelty(
+    gaps: _Gaps, behaviours: Any, archive: Any, mask: Any, archive_mask: Any, k: int, include_population: bool
+) -> Array:
     behaviours, usable = _usable_rows("behaviours", behaviours, mask)
     if archive is None or jnp.shape(jnp.asarray(archive)) == (0,):
         archive = behaviours[:0]
@@ -53,53 +92,51 @@ def novelty(
 
     select = _by_insertion if hardware.on_cpu() and k <= _MOST_BY_INSERTION else _by_top_k
     itself = jnp.arange(len(behaviours), dtype=jnp.int32) if own else jnp.full(len(behaviours), -1, jnp.int32)
-    nearest = hardware.in_turn_on_cpu(partial(select, k))(behaviours.T, itself, points, counts)
+    nearest = hardware.in_turn_on_cpu(partial(select, k))(gaps, behaviours.T, itself, points, counts)
 
     found = jnp.minimum(counts.sum(dtype=jnp.int32) - int(include_population), k)
-    total = ordered_sum(jnp.where(jnp.arange(k, dtype=jnp.int32)[:, None] < found, jnp.sqrt(nearest), 0))
+    total = ordered_sum(jnp.where(jnp.arange(k, dtype=jnp.int32)[:, None] < found, gaps.distances(nearest), 0))
     return jnp.where(usable, jnp.where(found > 0, divided(total, found), NO_NEIGHBOUR), jnp.nan)
 
 
-@hardware.jit()
-def mean_distance(behaviours: ArrayLike, mask: ArrayLike | None = None) -> Array:
-    """The mean Euclidean distance from each row of `behaviours` [N, D] to all rows, itself too; float[N].
+def mean_distance(behaviours: Array, mask: ArrayLike | None = None, distance: Distance | None = None) -> Array:
+    """The mean distance from each row of `behaviours` [N, ...] to all rows, itself too; float[N].
 
     Rows that are not finite, or false in `mask` (bool[N]), do not count and get NaN.
     """
+    gaps = _Gaps(distance, behaviours.shape[1:])
     behaviours, usable = _usable_rows("behaviours", behaviours, mask)
-    total = hardware.in_turn_on_cpu(_total_distance)(behaviours, usable)
+    total = hardware.in_turn_on_cpu(_total_distance)(gaps, behaviours, usable)
     return jnp.where(usable, divided(total, usable.sum()), jnp.nan)
 
 
 def _usable_rows(name: str, points: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array]:
-    points = as_floats(as_rows(name, points))
+    points = jnp.asarray(points)
+    points = as_floats(as_rows(name, lax.collapse(points, 1) if points.ndim > 2 else points))
     usable = as_mask(f"the mask of the {name}", mask, len(points)) & jnp.isfinite(points).all(axis=1)
     return jnp.where(usable[:, None], points, 0), usable
 
 
-def _squared_distances(queries: Array, points: Array) -> Array:
-    """[P, N], from `queries` [D, N] to `points` [P, D]. Subtracting first keeps small distances exact."""
-    return ordered_sum(jnp.square(queries[:, None] - points.T[:, :, None]))
-
-
-def _total_distance(points: Array, counts: Array) -> Array:
+def _total_distance(gaps: _Gaps, points: Array, counts: Array) -> Array:
     def add(total: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
         point, counted = row
-        return total + jnp.where(counted, jnp.sqrt(_squared_distances(queries, point[None])[0]), 0), None
+        return total + jnp.where(counted, gaps.distances(gaps.between(queries, point[None])[0]), 0), None
 
     queries = points.T
     return lax.scan(add, jnp.zeros_like(queries[0]), (points, counts))[0]
 
 
-def _to_chunk(queries: Array, itself: Array, points: Array, counts: Array, chunk: Array, size: int) -> Array:
-    """Squared distances [size, N] to one chunk of the points; infinite where there is no neighbour."""
+def _to_chunk(
+    gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array, chunk: Array, size: int
+) -> Array:
+    """Gaps [size, N] to one chunk of the points; infinite where there is no neighbour."""
     rows = chunk * size + jnp.arange(size, dtype=jnp.int32)
     is_neighbour = (counts[rows] & (rows < len(points)))[:, None] & (rows[:, None] != itself[None])
-    return jnp.where(is_neighbour, _squared_distances(queries, points[rows]), jnp.inf)
+    return jnp.where(is_neighbour, gaps.between(queries, points[rows]), jnp.inf)
 
 
-def _by_insertion(k: int, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
-    """The least squared distances [k, N], ascending. Padding after the last point costs nothing."""
+def _by_insertion(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
+    """The least gaps [k, N], ascending. Padding after the last point costs nothing."""
     # Floats that are not negative order as their bits do, and integer min and max need no care for NaN.
     bits = jnp.dtype(f"int{8 * queries.dtype.itemsize}")
 
@@ -108,7 +145,7 @@ def _by_insertion(k: int, queries: Array, itself: Array, points: Array, counts: 
         return lax.optimization_barrier(jnp.minimum(nearest, jnp.maximum(shifted, distance[None]))), None
 
     def merge(chunk: Array, nearest: Array) -> Array:
-        distances = _to_chunk(queries, itself, points, counts, chunk, _INSERTION_CHUNK).view(bits)
+        distances = _to_chunk(gaps, queries, itself, points, counts, chunk, _INSERTION_CHUNK).view(bits)
         # Two insertions a turn alternate between two buffers, which saves a copy.
         return lax.scan(insert, nearest, distances, unroll=2 if hardware.compiles_loops_whole() else 1)[0]
 
@@ -117,12 +154,12 @@ def _by_insertion(k: int, queries: Array, itself: Array, points: Array, counts: 
     return lax.fori_loop(jnp.int32(0), last // _INSERTION_CHUNK + 1, merge, nothing).view(queries.dtype)
 
 
-def _by_top_k(k: int, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
+def _by_top_k(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
     """As `_by_insertion`, in a fixed number of large steps, which suits an accelerator and a large k."""
     size = min(_TOP_K_CHUNK, len(points))
 
     def merge(nearest: Array, chunk: Array) -> tuple[Array, None]:
-        distances = _to_chunk(queries, itself, points, counts, chunk, size)
+        distances = _to_chunk(gaps, queries, itself, points, counts, chunk, size)
         return -lax.top_k(-jnp.concatenate([nearest, distances.T], axis=1), k)[0], None
 
     chunks = jnp.arange(-(-len(points) // size), dtype=jnp.int32)

@@ -37,6 +37,20 @@ def _places_by_counting(keys: tuple[Array, ...]) -> Array:
     return lax.scan(count_chunk, jnp.zeros_like(rows), chunks)[0][:count]
 
 
+def mean_ranks(values: Array) -> Array:
+    """Each value's place among `values` [N], float32 from 0. Equal values share the mean of their places."""
+    order = sort_order(values)
+    first, last = ends_of_runs(values[order])
+    return unsort((first + last).astype(jnp.float32) / 2, order)
+
+
+def ends_of_runs(ordered: Array) -> tuple[Array, Array]:
+    """For each of some sorted values, the first and the last place that has the same."""
+    places = jnp.arange(len(ordered), dtype=jnp.int32)
+    first = lax.cummax(jnp.where(ordered != jnp.roll(ordered, 1), places, 0))
+    return first, jnp.zeros_like(places).at[first].max(places)[first]
+
+
 def unsort(values: Array, order: Array) -> Array:
     """Put `values`, which are in `order`, back into their rows."""
     return jnp.zeros_like(values).at[order].set(values, unique_indices=True, mode="promise_in_bounds")

@@ -28,13 +28,17 @@ def experiment(name: str) -> Experiment:
 
 
 def default_target(sweeps: list[xr.Dataset]) -> float | None:
-    """What "solved" means, if all of `sweeps` agree: their `until`, or in a maze the paper's threshold."""
-    targets = set()
-    for results in sweeps:
-        settings = json.loads(results.attrs["settings"])
-        tasks = [variant["task"] for variant in settings["variants"].values()]
-        in_maze = all(isinstance(task, dict) and task.get("type") == "Maze" for task in tasks)
-        by_fitness = set(results["criterion"].to_numpy().tolist()) == {"fitness"}
-        until = settings["options"]["until"]
-        targets.add(variants.SOLVED if until is None and in_maze and by_fitness else until)
+    """What "solved" means, if all of `sweeps` agree: their `until`, or in mazes their goal's radius."""
+    targets = {target for results in sweeps for target in _targets(results)}
     return targets.pop() if len(targets) == 1 else None
+
+
+def _targets(results: xr.Dataset) -> list[float | None]:
+    settings = json.loads(results.attrs["settings"])
+    if (until := settings["options"]["until"]) is not None or set(results["criterion"].to_numpy()) != {"fitness"}:
+        return [until]
+    grid = {path: axis["values"] for path, axis in settings["grid"].items()}
+    tasks = grid.get("task") or [variant["task"] for variant in settings["variants"].values()]
+    if not all(isinstance(task, dict) and task.get("type") == "Maze" for task in tasks):
+        return [None]
+    return [-radius for radius in grid.get("task.goal_radius") or [task["goal_radius"] for task in tasks]]

@@ -52,6 +52,14 @@ def _arguments(document: dict[str, Any], path: Path) -> dict[str, Any]:
         for name, table in _table("variants", variants).items()
     }
     grid = dict(_by_path(_table("grid", document.pop("grid", {})), path.parent, labelled=True))
+    if isinstance(mazes := grid.get("task"), list) and all(isinstance(name, str) for name in mazes):
+        grid["task"] = {name: _built({"maze": name}, path.parent) for name in mazes}
+    for part in grid:
+        for setting in [*shared, *(key for table in variants.values() for key, _ in _by_path(table, path.parent))]:
+            if f"{setting}.".startswith(f"{part}."):
+                raise InputError(
+                    f"{setting} would be lost, since the grid replaces {part}; give it in the grid instead"
+                )
     return {"experiment": experiments, "grid": grid, "out": Path(out), **document}
 
 
@@ -83,18 +91,19 @@ def _by_path(table: dict[str, Any], folder: Path, labelled: bool = False) -> Ite
 
 
 def _is_part(value: Any) -> bool:
-    return isinstance(value, dict) and ("type" in value or "file" in value)
+    return isinstance(value, dict) and ("type" in value or "maze" in value)
 
 
 def _built(value: Any, folder: Path) -> Any:
-    """`value`, with each table that names a `type` or a maze `file` made into that part."""
+    """`value`, with each table that names a `type` or a `maze` made into that part."""
     if isinstance(value, list):
         return [_built(item, folder) for item in value]
     if not _is_part(value):
         return value
     fields = {key: _built(item, folder) for key, item in value.items()}
-    if "file" in fields:
-        return with_settings(load_maze(folder / str(fields.pop("file"))), fields)
+    if "maze" in fields:
+        source = str(fields.pop("maze"))
+        return load_maze(folder / source if Path(source).suffix or (folder / source).is_file() else source, **fields)
     kind = fields.pop("type")
     if str(kind).lower() not in _PARTS:
         raise unknown("type", kind, _PARTS)

@@ -2,7 +2,19 @@
 
 from jaxevo.tasks import lucifer
 from jaxevo.tasks.function import Function
-from jaxevo.tasks.maze import Maze, load_maze
+from jaxevo.tasks.maze import Bitmap, Maze, generate_maze, load_maze, save_maze, survey_maze
 from jaxevo.tasks.problems import problem
+from jaxevo.tasks.simulator import Simulator
 
-__all__ = ["Function", "Maze", "load_maze", "lucifer", "problem"]
+__all__ = [
+    "Bitmap",
+    "Function",
+    "Maze",
+    "Simulator",
+    "generate_maze",
+    "load_maze",
+    "lucifer",
+    "problem",
+    "save_maze",
+    "survey_maze",
+]

@@ -1,6 +1,7 @@
 """A user's plain JAX function as a task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import jax
@@ -9,7 +10,7 @@ from jax import Array
 
 from jaxevo.errors import InputError
 from jaxevo.protocols import CONSTRAINTS, VALUE, Individuals, Outcomes
-from jaxevo.settings import Flag, Settings, traceable
+from jaxevo.settings import Flag, Settings, optional, traceable
 
 _NOT_TRACEABLE = (
     jax.errors.ConcretizationTypeError,
@@ -27,7 +28,7 @@ class Function(Settings):
     """
 
     function: Annotated[Callable[..., Any], traceable()]
-    constraints: Annotated[Callable[[Any], Any] | None, traceable(optional=True)] = None
+    constraints: Annotated[Callable[[Any], Any] | None, optional(traceable())] = None
     noisy: Flag = False
 
     def evaluate(self, individuals: Individuals, key: Array) -> Outcomes:
@@ -38,13 +39,19 @@ class Function(Settings):
                 outcomes[CONSTRAINTS] = self.constraints(individual)
             return {name: _as_array(name, value) for name, value in outcomes.items()}
 
-        try:
+        with traced_or_explained("the function", ", or call it from your own loop with jaxevo.AskTell"):
             return jax.vmap(evaluate_one)(individuals, jax.random.split(key, len(jax.tree.leaves(individuals)[0])))
-        except _NOT_TRACEABLE as error:
-            raise InputError(
-                f"JAX cannot trace the function ({type(error).__name__}); write it with jax.numpy,"
-                " or call it from your own loop with jaxevo.AskTell"
-            ) from error
+
+
+@contextmanager
+def traced_or_explained(what: str, other_way: str = "") -> Iterator[None]:
+    """Turn JAX's complaint about a user's code into one line."""
+    try:
+        yield
+    except _NOT_TRACEABLE as error:
+        raise InputError(
+            f"JAX cannot trace {what} ({type(error).__name__}); write it with jax.numpy{other_way}"
+        ) from error
 
 
 def _as_array(name: str, value: Any) -> Array:

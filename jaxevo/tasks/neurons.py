@@ -14,6 +14,7 @@ GAIN = 7
 """A neuron's value is 1 / (1 + exp(bias − GAIN · Σ weight · source))."""
 
 _WORD = 32
+_MOST_INPUTS_UNROLLED = 32
 
 
 class Entries(NamedTuple):
@@ -37,18 +38,15 @@ def live_neurons(network: Network) -> Array:
     words = -(-len(network.bias) // _WORD)
     sources, targets = (_bit(nodes - network.inputs, words) for nodes in (network.source, network.target))
 
-    def spread(live: Array) -> Array:
+    def spread(before_and_now: tuple[Array, Array]) -> tuple[Array, Array]:
+        live = before_and_now[1]
         reaches = carries & ((targets & live[:, None]) != 0).any(axis=0)
-        return live | lax.reduce(jnp.where(reaches[None], sources, 0), np.uint32(0), lax.bitwise_or, (1,))
+        return live, live | lax.reduce(jnp.where(reaches[None], sources, 0), np.uint32(0), lax.bitwise_or, (1,))
 
     outputs = _bits_below(jnp.array([network.outputs], jnp.int32), words)[:, 0]
-    if not hardware.on_cpu():
-        # A loop that ends on data would wait for the host at every turn.
-        return lax.fori_loop(0, len(network.bias) - network.outputs, lambda _, live: spread(live), outputs)
-    before_and_after = lax.while_loop(
-        lambda sets: (sets[0] != sets[1]).any(), lambda sets: (sets[1], spread(sets[1])), (~outputs, outputs)
-    )
-    return before_and_after[1]
+    return hardware.repeat(
+        spread, (~outputs, outputs), len(network.bias) - network.outputs, lambda sets: sets[0] == sets[1]
+    )[1]
 
 
 def count(live: Array) -> Array:
@@ -70,14 +68,20 @@ def wire(entries: Entries, inputs: int, outputs: int, width: int) -> Wiring:
     return Wiring(weights=table[1:], bias=table[0])
 
 
-def update(wiring: Wiring, inputs: Sequence[Array], hidden: Array) -> Array:
+def update(wiring: Wiring, inputs: Sequence[Array] | Array, hidden: Array) -> Array:
     """All neurons' next values [W, robots] from `inputs`, each [robots], and `hidden` [W − outputs, robots].
 
     Terms are added one by one, in an order that padding does not change: the bits are the same at any width.
     """
-    drive = wiring.bias
-    for weights, value in zip(wiring.weights, [*inputs, *hidden], strict=True):
-        drive += weights * value[None]
+
+    def add(drive: Array, source: tuple[Array, Array]) -> tuple[Array, None]:
+        return drive + source[0] * source[1][None], None
+
+    drive, looped = wiring.bias, len(inputs) if len(inputs) > _MOST_INPUTS_UNROLLED else 0
+    if looped:
+        drive = lax.scan(add, drive, (wiring.weights[:looped], jnp.asarray(inputs)), unroll=8)[0]
+    for source in zip(wiring.weights[looped:], [*inputs[looped:], *hidden], strict=True):
+        drive = add(drive, source)[0]
     # The logistic function, through the tanh that XLA computes faster.
     return 0.5 + 0.5 * jnp.tanh(drive)
 

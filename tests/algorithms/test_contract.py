@@ -8,13 +8,20 @@ import pytest
 import jaxevo as je
 from tests.helpers import assert_same_bits, row
 
+KEY = jax.random.key(0)
 GENOMES = {
     "Reals": (je.Reals(5, -1, 1), "crossover"),
     "Bits": (je.Bits(35, je.Reals(5, -1, 1), gray=True), "crossover"),
     "Graph": (je.Graph(2, 1, (3, 4), (5, 6), neuron_capacity=8, link_capacity=12), "nudge"),
 }
-ALGORITHMS = {"NSGA2": je.NSGA2(15), "Nessy": je.Nessy(15), "RandomSearch": je.RandomSearch(15)}
-PAIRS = [(a, g) for a in ALGORITHMS for g in GENOMES if (a, g) != ("Nessy", "Graph")]
+ALGORITHMS = {
+    "NSGA2": je.NSGA2(15),
+    "Nessy": je.Nessy(15),
+    "RandomSearch": je.RandomSearch(15),
+    "ES": je.ES(15, sigma=0.3),
+}
+REFUSED = [("Nessy", "Graph"), ("ES", "Graph"), ("ES", "Bits")]
+PAIRS = [(a, g) for a in ALGORITHMS for g in GENOMES if (a, g) not in REFUSED]
 
 
 def treacherous(individual):
@@ -33,7 +40,7 @@ def test_every_public_algorithm_and_genome_is_covered():
 def test_contract(algorithm, genome, compilations):
     settings, rate = GENOMES[genome]
     experiment = je.Experiment(je.Function(treacherous), settings, [je.Minimize()], ALGORITHMS[algorithm])
-    keys = jax.random.split(jax.random.key(0), 3)
+    keys = jax.random.split(KEY, 3)
     first, second = keys[0], keys[1]
 
     compilations.clear()
@@ -50,4 +57,12 @@ def test_contract(algorithm, genome, compilations):
     on_front = np.asarray(runs.front.outcomes["value"])[np.asarray(runs.front.present)]
     assert len(on_front) >= 3 and not np.isnan(on_front).any()
     failed = np.isnan(runs.population.outcomes["value"]).any(axis=-1).mean()
-    assert failed <= {"NSGA2": 0, "Nessy": 0.2, "RandomSearch": 0.6}[algorithm]
+    assert failed <= {"NSGA2": 0, "Nessy": 0.2, "RandomSearch": 0.6, "ES": 0.3}[algorithm]
+
+
+@pytest.mark.parametrize(("algorithm", "genome"), REFUSED)
+def test_the_other_pairs_are_refused_by_name(algorithm, genome, compilations):
+    experiment = je.Experiment(je.Function(treacherous), GENOMES[genome][0], [je.Minimize()], ALGORITHMS[algorithm])
+    with pytest.raises(je.InputError, match=f"{algorithm} needs .* not {genome}"):
+        je.run(experiment, KEY, 3)
+    assert not compilations

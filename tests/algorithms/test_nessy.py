@@ -37,7 +37,7 @@ def test_weights_stay_where_the_normaliser_is_zero():
 
 
 def test_a_failed_solution_loses_its_weights_and_passes_on_nothing():
-    weights, _, genes = one_cycle(np.array([[np.nan, 0], [2, 6], [4, 2]], np.float32))
+    weights, _, genes = one_cycle(np.array([[np.inf, np.inf], [2, 6], [4, 2]], np.float32))
     np.testing.assert_allclose(weights, [[0, 0.5], [0.5, 1], [0, 1]])
     assert genes.tolist() == [[20, 11], [20, 21], [20, 31]]
 

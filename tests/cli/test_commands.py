@@ -58,6 +58,19 @@ def test_replay_prints_only_json_or_draws_and_never_overwrites(jaxevo):
 
 
 @pytest.mark.slow
+def test_a_drawn_maze_with_other_lasers_is_drawn_run_and_replayed(jaxevo):
+    Image.fromarray(np.arange(90)[None].repeat(60, 0) != 70).save("room.png")
+    maze = "room.png --start 20,30 --goal 50,20 --set laser_angles=-90,90 --set steps=40 --set samples=2"
+    assert "deceptiveness" in jaxevo(f"draw {maze} --save room.json") and Path("runs/mazes/room.png").exists()
+    jaxevo(f"maze --maze {maze} --variant novelty --seeds 2 --generations 3 --population 8 --out out")
+    assert read("out/maze.json") == read("room.json")
+    (controller,) = Path("out/controllers").iterdir()
+    replayed = json.loads(jaxevo(f"replay {controller} --maze room.json --json"))
+    assert read(controller)["inputs"] == 6 and len(replayed["end"]) == 2
+    assert replayed["fitness"] == je.load("out")["final_best_so_far"].max()
+
+
+@pytest.mark.slow
 def test_monessy_writes_hits_and_figures(jaxevo):
     assert "1657" in jaxevo("monessy --seeds 3 --out out")
     algorithms = read("out/summary.json")["algorithms"]
@@ -115,6 +128,13 @@ def test_from_a_sweep_file_to_a_report_and_a_replay(jaxevo):
         ("maze --sedes 3", "--seeds"),
         ("maze --out .", "holds other files"),
         ("maze --maze robot.json", "robot.json: unknown setting of Maze"),
+        ("maze --maze zigzak", "did you mean 'zigzag'"),
+        ("maze --maze missing.txt", "missing.txt: No such file"),
+        ("maze --set speed=25", "could jump a wall"),
+        ("maze --set raduis=5", "did you mean 'radius'"),
+        ("draw hard --start 140,300", "the start (140, 300) is inside a wall"),
+        ("draw hard --goal here", "goal must be a number"),
+        ("draw hard --save robot.json", "already exists"),
         ("replay missing.json", "missing.json: No such file"),
         ("replay .", "Is a directory"),
         ("replay broken.json", "node 99, which is missing"),

@@ -1,9 +1,11 @@
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
+import jaxevo as je
 from jaxevo import InputError, novelty
 from jaxevo.ops import mean_distance
 
@@ -62,3 +64,21 @@ def test_bad_arguments_are_named():
         novelty(np.zeros((4, 2)), np.zeros((4, 3)))
     with pytest.raises(InputError, match="k must be"):
         novelty(np.zeros((4, 2)), k=0)
+
+
+@pytest.mark.parametrize("k", [3, 70])
+def test_a_users_distance_sees_behaviours_in_their_own_shape(k):
+    def furthest_apart(first, second):
+        return jnp.linalg.norm(first - second, axis=1).max()
+
+    paths, archive = np.split(np.random.default_rng(0).random((120, 5, 2), np.float32), [30])
+    table = np.linalg.norm(paths[:, None] - np.concatenate([paths, archive]), axis=-1).max(axis=-1)
+    expected = np.sort(table)[:, 1 : k + 1].mean(axis=1)
+    np.testing.assert_allclose(je.novelty(paths, archive, k, distance=furthest_apart), expected, rtol=1e-5)
+
+    values, everyone = jnp.asarray(paths), jnp.ones(30, bool)
+    diverse = je.Diversity(distance=furthest_apart).score(None, values, everyone, everyone)[0]
+    np.testing.assert_allclose(-diverse, table[:, :30].mean(axis=1), rtol=1e-5)
+    novel = je.Novelty(k=3, capacity=4, distance=furthest_apart)
+    scores = novel.score(novel.init(jax.ShapeDtypeStruct((5, 2), np.float32)), values, everyone, everyone)[0]
+    np.testing.assert_allclose(-scores, np.sort(table[:, :30])[:, 1:4].mean(axis=1), rtol=1e-5)

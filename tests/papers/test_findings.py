@@ -13,8 +13,8 @@ from jaxevo.papers.mouret.figures import last_generations
 @pytest.mark.slow
 @pytest.mark.parametrize(("variant", "solved_of_100"), [("fitness", 19), ("novelty", 92)])
 def test_solve_rates_agree_with_the_scalar_implementation(tmp_path, variant, solved_of_100):
-    results = je.sweep({variant: variants.experiment(variant)}, 40, 50, tmp_path, until=variants.SOLVED, progress=False)
-    solved = summary.solve_times(results, variants.SOLVED)[variant].solved.sum()
+    results = je.sweep({variant: variants.experiment(variant)}, 40, 50, tmp_path, until=-10, progress=False)
+    solved = summary.solve_times(results, -10)[variant].solved.sum()
     assert stats.fisher_exact([[solved, 40 - solved], [solved_of_100, 100 - solved_of_100]]).pvalue > 0.002
 
 

@@ -51,10 +51,17 @@ def test_a_grid_over_maze_files_and_whole_parts(tmp_path):
         tmp_path,
         HEAD
         + 'variants = ["novelty"]\n[grid]\n'
-        + 'task.slow = { file = "open.json", speed = 1 }\nalgorithm.a = { type = "nsga2" }',
+        + 'task.slow = { maze = "open.json", speed = 1 }\nalgorithm.a = { type = "nsga2" }',
     )["grid"]
     assert (grid["task"]["slow"].speed, grid["task"]["slow"].goal.tolist()) == (1, [9, 9])
     assert isinstance(grid["algorithm"]["a"], je.NSGA2)
+
+
+def test_a_list_of_mazes_is_a_grid_and_no_setting_is_silently_lost(tmp_path):
+    text = HEAD + 'variants = ["novelty"]\n[grid]\ntask = ["cup", "generated-1"]\n'
+    assert describe(read(tmp_path, text)["grid"]["task"]["generated-1"]) == describe(je.generate_maze(1))
+    with pytest.raises(je.InputError, match=r"task\.steps would be lost"):
+        read(tmp_path, text + "[settings]\ntask.steps = 5")
 
 
 @pytest.mark.parametrize(

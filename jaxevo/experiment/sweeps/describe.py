@@ -12,6 +12,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from jaxevo import files
 from jaxevo.experiment.definition import Experiment
 from jaxevo.experiment.generation import generation, start
 
@@ -24,15 +25,14 @@ def describe(value: Any) -> Any:
         array = _plain(value)
         if array.size > _MOST_NUMBERS_LISTED:
             return {"shape": list(array.shape), "sha256": hashlib.sha256(array.tobytes()).hexdigest()}
-        # Going through text gives 0.1, not the float64 nearest to the float32 nearest to 0.1.
-        return (array.astype(str).astype(float) if array.dtype.kind == "f" else array).tolist()
+        return files.plain_numbers(array)
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, partial):
         arguments = [*value.args, value.keywords] if value.args or value.keywords else []
         return [describe(value.func), *describe(arguments)] if arguments else describe(value.func)
     if dataclasses.is_dataclass(value):
-        fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value) if field.init}
         return {"type": type(value).__name__, **fields}
     if isinstance(value, Mapping):
         return {str(key): describe(item) for key, item in value.items()}

@@ -68,7 +68,7 @@ def with_settings(parts: Any, changes: Mapping[str, Any]) -> Any:
 def _members(parts: Any) -> dict[str, list[Any]]:
     """For each name that a path may use next, the fields or places that it means."""
     if dataclasses.is_dataclass(parts):
-        return {field.name: [field.name] for field in dataclasses.fields(parts)}
+        return {field.name: [field.name] for field in dataclasses.fields(parts) if field.init}
     if not isinstance(parts, tuple):
         raise InputError(f"a path goes on past the value {parts!r:.40}, which has no settings")
     members: dict[str, list[Any]] = {}

@@ -14,7 +14,7 @@ from jaxevo.analysis.network_plot import draw_network
 from jaxevo.analysis.statistics import SolveTimes
 from jaxevo.genomes import Network
 from jaxevo.papers.mouret.summary import solve_times
-from jaxevo.papers.mouret.variants import OPTIMUM, SOLVED, VARIANTS
+from jaxevo.papers.mouret.variants import VARIANTS, Targets
 from jaxevo.tasks import Maze
 
 RECORDED_SEEDS = 10
@@ -26,15 +26,16 @@ _style = styles_by_order(list(VARIANTS))
 
 def save_paper_figures(results: xr.Dataset, maze: Maze, folder: Path) -> None:
     """Figures 1.1 to 1.7."""
-    solved = solve_times(results, SOLVED)
+    targets = Targets.of(maze)
+    solved = solve_times(results, targets.solved)
     blocks = statistics.in_blocks(results["best"], "seed")
     totals = xr.concat([block.sum("seed", skipna=False, dtype=float) for block in blocks], "block")
     mean_best = totals.sum("block", skipna=False) / results.sizes["seed"]
     _robot_and_map(folder / "1.1-robot-and-map.png", maze)
-    _mean_best(folder / "1.2-best-fitness.png", mean_best, results.sizes["seed"], zoom=False)
-    _mean_best(folder / "1.3-best-fitness-zoom.png", mean_best, results.sizes["seed"], zoom=True)
-    _converged(folder / "1.4-converged-within-10.png", solved, SOLVED)
-    _converged(folder / "1.5-converged-within-3.png", solve_times(results, OPTIMUM), OPTIMUM)
+    _mean_best(folder / "1.2-best-fitness.png", mean_best, results.sizes["seed"], zoom=None)
+    _mean_best(folder / "1.3-best-fitness-zoom.png", mean_best, results.sizes["seed"], zoom=targets)
+    _converged(folder / "1.4-converged.png", solved, targets.solved)
+    _converged(folder / "1.5-converged-to-the-optimum.png", solve_times(results, targets.optimum), targets.optimum)
     _generations_to_converge(folder / "1.6-generations-to-converge.png", solved)
     _exploration(folder / "1.7-exploration.png", results, solved, maze)
 
@@ -58,7 +59,7 @@ def _robot_and_map(file: Path, maze: Maze) -> None:
         plan.set_title("(b) the map: start (circle) and goal (cross)")
 
 
-def _mean_best(file: Path, mean_best: xr.DataArray, runs: int, zoom: bool) -> None:
+def _mean_best(file: Path, mean_best: xr.DataArray, runs: int, zoom: Targets | None) -> None:
     with picture(file, 7.5, 4) as figure:
         axes, names = figure.subplots(), mean_best["variant"].to_numpy().tolist()
         curves = [mean_best.sel(variant=name) for name in names]
@@ -70,8 +71,8 @@ def _mean_best(file: Path, mean_best: xr.DataArray, runs: int, zoom: bool) -> No
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if zoom:
             # Far enough down to show the better half of the variants.
-            axes.set_ylim(min(1.5 * SOLVED, 1.5 * float(mean_best.max("generation").median())), 0)
-            axes.axhline(OPTIMUM, color="grey", linestyle=":", linewidth=1)
+            axes.set_ylim(min(1.5 * zoom.solved, 1.5 * float(mean_best.max("generation").median())), 0)
+            axes.axhline(zoom.optimum, color="grey", linestyle=":", linewidth=1)
 
 
 def _converged(file: Path, solved: dict[str, SolveTimes], target: float) -> None:
@@ -108,7 +109,8 @@ def _exploration(file: Path, results: xr.Dataset, solved: dict[str, SolveTimes],
             seed = int(np.abs(times.capped[:RECORDED_SEEDS] - np.median(times.capped)).argmin())
             run = results.sel(variant=name, seed=seed)
             last = int(times.at[seed]) if times.solved[seed] else min(_SHOWN_IF_UNSOLVED, times.budget[seed]) - 1
-            places, last_seen = last_generations(run["behaviour"][: last + 1].to_numpy())
+            sampled = run["behaviour"][: last + 1].to_numpy().reshape(last + 1, -1, maze.samples, 2)
+            places, last_seen = last_generations(sampled[:, :, -1])
 
             above, below = panel.subplots(2, height_ratios=(3, 1))
             draw_maze(above, maze)

@@ -10,7 +10,9 @@ from jaxevo.analysis.tables import Table
 from jaxevo.experiment import Experiment, load_best, sweep
 from jaxevo.genomes import Network, save_controller
 from jaxevo.papers.mouret import figures, summary
+from jaxevo.papers.mouret.variants import Targets
 from jaxevo.tasks import Maze
+from jaxevo.tasks.maze.maze_file import maze_to_json
 
 
 def study(
@@ -18,11 +20,13 @@ def study(
 ) -> tuple[list[Table], list[Path]]:
     """Run variants of the maze experiment into `folder`. Returns table 1.1 and what was written."""
     results = sweep(experiments, seeds, generations, folder, record="behaviour", record_seeds=figures.RECORDED_SEEDS)
-    tables = [summary.convergence_table(results)]
+    targets = Targets.of(maze)
+    tables = [summary.convergence_table(results, targets)]
     if len(experiments) > 1 and seeds > 1:
-        tables.append(summary.t_test_table(results))
+        tables.append(summary.t_test_table(results, targets))
     written = [
-        files.write_json(folder / "summary.json", summary.summary(results)),
+        files.write_json(folder / "summary.json", summary.summary(results, targets)),
+        files.write_json(folder / "maze.json", maze_to_json(maze)),
         files.write_text(folder / "table-1.1.md", "\n".join(table.markdown() for table in tables)),
     ]
     figures.save_paper_figures(results, maze, folder / "figures")

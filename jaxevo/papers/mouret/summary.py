@@ -8,7 +8,7 @@ import xarray as xr
 from jaxevo.analysis import statistics, tables
 from jaxevo.analysis.statistics import SolveTimes
 from jaxevo.analysis.tables import Table
-from jaxevo.papers.mouret.variants import OPTIMUM, SOLVED
+from jaxevo.papers.mouret.variants import Targets
 
 _COUNTS = ("skipped_mutations", "archive_evictions", "failed_evaluations")
 
@@ -19,9 +19,9 @@ def solve_times(results: xr.Dataset, target: float) -> dict[str, SolveTimes]:
     return {name: SolveTimes.of(at.sel(variant=name)) for name in results["variant"].to_numpy().tolist()}
 
 
-def summary(results: xr.Dataset) -> dict[str, Any]:
+def summary(results: xr.Dataset, targets: Targets) -> dict[str, Any]:
     """The content of summary.json."""
-    solved, optimal = solve_times(results, SOLVED), solve_times(results, OPTIMUM)
+    solved, optimal = solve_times(results, targets.solved), solve_times(results, targets.optimum)
 
     def whole_numbers(values: Any) -> list[int | None]:
         return [None if np.isnan(value) else int(value) for value in np.asarray(values)]
@@ -48,9 +48,9 @@ def summary(results: xr.Dataset) -> dict[str, Any]:
     }
 
 
-def convergence_table(results: xr.Dataset) -> Table:
+def convergence_table(results: xr.Dataset, targets: Targets) -> Table:
     """The upper half of table 1.1, with the shares of figures 1.4 and 1.5."""
-    solved, optimal = solve_times(results, SOLVED), solve_times(results, OPTIMUM)
+    solved, optimal = solve_times(results, targets.solved), solve_times(results, targets.optimum)
     rows = []
     for number, (name, times) in enumerate(solved.items(), start=1):
         spread = f" ({times.capped.std(ddof=1):.0f})" if len(times.at) > 1 else ""
@@ -63,7 +63,7 @@ def convergence_table(results: xr.Dataset) -> Table:
                 f"{'' if times.solved.all() else '≥ '}{times.capped.mean():.1f}{spread}",
             ]
         )
-    note = f"Solved is within {-SOLVED:g} units of the goal, and the optimum within {-OPTIMUM:g}."
+    note = f"Solved is within {-targets.solved:g} units of the goal, and the optimum within {-targets.optimum:g}."
     if not all(times.solved.all() for times in solved.values()):
         note += f" Unsolved runs count as {results.attrs['generations']:,} generations in the means and the t-tests."
     lost = {count: int(np.nansum(results.get(f"final_{count}", 0))) for count in _COUNTS}
@@ -71,9 +71,9 @@ def convergence_table(results: xr.Dataset) -> Table:
     return Table("Generations to converge", ["variant", "solved", "optimum", "median", "mean (sd)"], rows, note)
 
 
-def t_test_table(results: xr.Dataset) -> Table:
+def t_test_table(results: xr.Dataset, targets: Targets) -> Table:
     """The lower half of table 1.1."""
-    solved = solve_times(results, SOLVED)
+    solved = solve_times(results, targets.solved)
     rows = [
         [f"{number} {name}", *(tables.p_value(statistics.t_test(times, other)) for other in solved.values())]
         for number, (name, times) in enumerate(solved.items(), start=1)

@@ -1,5 +1,7 @@
 """The paper's six variants and its protocol."""
 
+from typing import NamedTuple
+
 from jaxevo.algorithms import NSGA2
 from jaxevo.errors import unknown
 from jaxevo.experiment import Experiment
@@ -12,9 +14,7 @@ POPULATION = 200
 SEEDS = 30
 GENERATIONS = 1000
 
-SOLVED = -10.0
-"""A run has converged once some robot's fitness is above this."""
-OPTIMUM = -3.0
+_OPTIMUM_RADIUS = 3.0
 
 _FITNESS = Maximize("fitness")
 _ARCHIVE_ONLY = Novelty(include_population=False)
@@ -29,9 +29,19 @@ VARIANTS: dict[str, list[Objective]] = {
 }
 
 
+class Targets(NamedTuple):
+    """A run has converged once some robot's fitness is above `solved`, and is fine-tuned above `optimum`."""
+
+    solved: float
+    optimum: float
+
+    @classmethod
+    def of(cls, maze: Maze) -> "Targets":
+        return cls(-float(maze.goal_radius), -min(float(maze.goal_radius), _OPTIMUM_RADIUS))
+
+
 def experiment(variant: str, maze: Maze | None = None, population: int = POPULATION) -> Experiment:
     """One of the `VARIANTS`, in the paper's maze unless another is given."""
     if variant not in VARIANTS:
         raise unknown("variant", variant, VARIANTS)
-    maze = maze or Maze.hard()
-    return Experiment(maze, Graph(maze.inputs, maze.outputs), VARIANTS[variant], NSGA2(population))
+    return Experiment(maze or Maze.hard(), Graph(), VARIANTS[variant], NSGA2(population))

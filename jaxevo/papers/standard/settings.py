@@ -5,7 +5,7 @@ from typing import Any
 
 from jax import Array
 
-from jaxevo.algorithms import NSGA2, Nessy, RandomSearch
+from jaxevo.algorithms import ES, NSGA2, Nessy, RandomSearch
 from jaxevo.errors import unknown
 from jaxevo.experiment import Experiment
 from jaxevo.experiment.generation import Snapshot
@@ -16,7 +16,7 @@ from jaxevo.tasks import problem
 
 POPULATION = 100
 GENERATIONS = 250
-ALGORITHMS = {"nsga2": NSGA2, "nessy": Nessy, "monessy": Nessy, "random": RandomSearch}
+ALGORITHMS = {"nsga2": NSGA2, "nessy": Nessy, "monessy": Nessy, "es": ES, "random": RandomSearch}
 
 
 def experiment(name: str, algorithm: str = "nsga2", population: int = POPULATION) -> Experiment:

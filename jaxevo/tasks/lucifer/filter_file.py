@@ -1,6 +1,5 @@
 """A filter as a JSON file. docs/formats.md specifies it."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +42,7 @@ def filter_to_json(found: Filter) -> dict[str, Any]:
     return {
         "version": VERSION,
         "operators": [{"name": name, "low": low, "high": high} for name, (low, high) in scaled],
-        "matrix": ["".join(row) for row in np.where(found.matrix, "#", ".")],
+        "matrix": files.drawn(found.matrix),
         "fault_free": found.counts[0].tolist(),
         "faults": found.counts[1].tolist(),
     }
@@ -60,10 +59,9 @@ def _operator(entry: Any) -> tuple[str, tuple[float, float]]:
 
 
 def _matrix(rows: Any) -> np.ndarray:
-    is_square = isinstance(rows, list) and len(rows) == LEVELS
-    if not is_square or not all(isinstance(row, str) and re.fullmatch(f"[.#]{{{LEVELS}}}", row) for row in rows):
-        raise InputError(f"the matrix must be {LEVELS} rows of {LEVELS} characters, each . or #")
-    return np.array(list(map(list, rows))) == "#"
+    if (matrix := files.undrawn("the matrix", rows)).shape != (LEVELS, LEVELS):
+        raise InputError(f"the matrix must be {LEVELS} rows of {LEVELS} characters")
+    return matrix
 
 
 def _counts(key: str, rows: Any) -> np.ndarray:

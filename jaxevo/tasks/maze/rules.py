@@ -4,10 +4,14 @@
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
-from jax import Array
+import numpy as np
+from jax import Array, lax
+
+_MOST_LASERS_UNROLLED = 6
 
 
 class Pose(NamedTuple):
@@ -19,20 +23,29 @@ class Pose(NamedTuple):
     sin: Array
 
 
-def lasers(walls: Array, pose: Pose, degrees: tuple[float, ...], reach: float) -> list[Array]:
+def rays(pose: Pose, degrees: tuple[float, ...]) -> tuple[Array, Array]:
+    """The direction of each laser: x and y, each [lasers, robots]."""
+    cos, sin = (part(np.radians(degrees)).astype(np.float32)[:, None] for part in (np.cos, np.sin))
+    return _turn(pose.cos[None], pose.sin[None], cos, sin)
+
+
+def lasers(walls: Array, pose: Pose, degrees: tuple[float, ...], reach: float) -> Sequence[Array] | Array:
     """For each angle from the heading, the distance to the first wall as a share of `reach`, at most 1."""
     x1, y1, x2, y2 = (walls[:, i, None] - origin[None] for i, origin in enumerate([pose.x, pose.y] * 2))
     # Working with inverse distances leaves one division for each wall, however many lasers there are.
     scale = reach / (x1 * y2 - y1 * x2)
-    readings = []
-    for angle in map(math.radians, degrees):
-        dx, dy = (part[None] for part in _turn(pose.cos, pose.sin, math.cos(angle), math.sin(angle)))
+
+    def reading(direction: tuple[Array, Array]) -> Array:
+        dx, dy = (part[None] for part in direction)
         # Walls that share a corner get the same side for it, so no ray slips between them.
         side1, side2 = x1 * dy - y1 * dx, x2 * dy - y2 * dx
         nearness = (side1 - side2) * scale
         hit = (side1 * side2 <= 0) & (nearness > 1)
-        readings.append(1 / jnp.where(hit, nearness, 1).max(axis=0, initial=1))
-    return readings
+        return 1 / jnp.where(hit, nearness, 1).max(axis=0, initial=1)
+
+    if len(degrees) > _MOST_LASERS_UNROLLED:
+        return lax.map(reading, rays(pose, degrees))
+    return [reading(_turn(pose.cos, pose.sin, math.cos(a), math.sin(a))) for a in map(math.radians, degrees)]
 
 
 def compass(goal: Array, pose: Pose) -> list[Array]:
@@ -71,14 +84,14 @@ def clear_of_walls(walls: Array, x: Array, y: Array, radius: float) -> Array:
     return (squared > radius**2).all(axis=0)
 
 
-def move(walls: Array, pose: Pose, left: Array, right: Array, radius: float) -> Pose:
+def move(is_clear: Callable[[Array, Array], Array], pose: Pose, left: Array, right: Array, radius: float) -> Pose:
     """`drive`, but a robot that would touch a wall only turns."""
     new = drive(pose, left, right, radius)
-    clear = clear_of_walls(walls, new.x, new.y, radius)
+    clear = is_clear(new.x, new.y)
     return new._replace(x=jnp.where(clear, new.x, pose.x), y=jnp.where(clear, new.y, pose.y))
 
 
-def _turn(x: Array, y: Array, cos: Array | float, sin: Array | float) -> tuple[Array, Array]:
+def _turn(x: Array, y: Array, cos: Any, sin: Any) -> tuple[Array, Array]:
     return x * cos - y * sin, y * cos + x * sin
 
 

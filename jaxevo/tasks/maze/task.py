@@ -1,4 +1,4 @@
-"""The maze as a task, and as a simulator for the episode engine."""
+"""The maze as a task, and as a world for the episode engine."""
 
 from functools import partial
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -12,27 +12,15 @@ from jaxevo.errors import InputError
 from jaxevo.genomes import Network
 from jaxevo.objectives import Maximize
 from jaxevo.protocols import Outcomes
-from jaxevo.settings import Number, Positive, Rule, Settings, is_traced, whole
-from jaxevo.tasks.episodes import run_episodes
-from jaxevo.tasks.maze import rules
+from jaxevo.settings import Number, Positive, Rule, Settings, Size, check_number, is_traced, whole
+from jaxevo.tasks.episodes import check_networks, run_episodes
+from jaxevo.tasks.maze import bitmap, rules
+from jaxevo.tasks.maze.bitmap import Bitmap
+from jaxevo.tasks.maze.layouts import LAYOUTS
 
 MOST_WALLS = 10_000
+MOST_LASERS = 720
 _LARGEST_COORDINATE = 1e6
-
-# Lehman and Stanley's hard maze, scaled by 2.5 to fill the 512 × 512 units of Mouret's map.
-_HARD_WALLS = (
-    (12.5, 12.5, 12.5, 500),
-    (12.5, 500, 500, 500),
-    (500, 500, 500, 12.5),
-    (500, 12.5, 12.5, 12.5),
-    (12.5, 122.5, 142.5, 132.5),
-    (140, 135, 140, 392.5),
-    (142.5, 265, 395, 405),
-    (192.5, 500, 270, 410),
-    (12.5, 200, 82.5, 302.5),
-    (500, 365, 217.5, 227.5),
-    (140, 137.5, 332.5, 75),
-)
 
 
 def _check_numbers(name: str, value: Any, wanted: str, shape: tuple[int, ...], most: int) -> Any:
@@ -53,10 +41,21 @@ def _check_numbers(name: str, value: Any, wanted: str, shape: tuple[int, ...], m
 
 
 def _check_angles(name: str, value: Any) -> tuple[float, ...]:
-    return tuple(_check_numbers(name, value, "a list of angles in degrees", (-1,), most=64).tolist())
+    return tuple(_check_numbers(name, value, "a list of angles in degrees", (-1,), most=MOST_LASERS).tolist())
 
 
-Walls = Annotated[Any, Rule(partial(_check_numbers, wanted="rows of x1 y1 x2 y2", shape=(-1, 4), most=MOST_WALLS))]
+def _check_walls(name: str, value: Any) -> Any:
+    return (
+        value if isinstance(value, Bitmap) else _check_numbers(name, value, "rows of x1 y1 x2 y2", (-1, 4), MOST_WALLS)
+    )
+
+
+def _check_ranges(name: str, value: Any) -> Any:
+    check = partial(check_number, name, wanted="a number above 0, or one for each laser", holds=lambda reach: reach > 0)
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+    return np.array([check(reach) for reach in value]) if is_list and not is_traced(value) else check(value)
+
+
 Point = Annotated[Any, Rule(partial(_check_numbers, wanted="a point x y", shape=(2,), most=2))]
 
 
@@ -70,19 +69,23 @@ class Robots(NamedTuple):
 class Maze(Settings):
     """A disc on two wheels, with lasers and a compass, that should reach a goal. y points down.
 
-    The outcomes are `fitness` float32[N], minus the least distance to the goal over the episode, and
-    `behaviour` float32[N, 2], the last position. Angles are in degrees, and `speed` is in units a step.
+    `walls` is rows of x1 y1 x2 y2, or a `Bitmap`. Angles are in degrees, and `speed` is in units a step. The outcomes
+    are `fitness` float32[N], minus the least distance to the goal over the episode, and `behaviour` float32[N, 2], the
+    last position; with several `samples` it is [N, samples, 2], at even times. The maze counts as solved within
+    `goal_radius` of the goal.
     """
 
-    walls: Walls
+    walls: Annotated[Any, Rule(_check_walls)]
     start: Point
     goal: Point
     heading: Number = 0.0
     radius: Positive = 10.0
     speed: Positive = 3.0
-    laser_range: Positive = 100.0
+    laser_range: Annotated[Any, Rule(_check_ranges)] = 100.0
     laser_angles: Annotated[tuple[float, ...], Rule(_check_angles, static=True)] = (-45.0, 0.0, 45.0)
     steps: Annotated[int, whole(1, 1_000_000)] = 1000
+    samples: Size = 1
+    goal_radius: Positive = 10.0
 
     outputs: ClassVar[int] = 2
     costly: ClassVar[bool] = True
@@ -90,21 +93,26 @@ class Maze(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if np.shape(self.laser_range) not in ((), (len(self.laser_angles),)):
+            raise InputError(f"laser_range must be one number, or {len(self.laser_angles)}: one for each laser")
+        if self.samples > self.steps:
+            raise InputError(f"there cannot be more samples than the {self.steps} steps")
         if is_traced(self):
             return
-        if not self._cannot_jump():
+        if self.speed >= self._jumping_speed:
             raise InputError(
                 f"at speed {self.speed:g} a robot of radius {self.radius:g} could jump a wall;"
-                " keep the speed below twice the radius"
+                f" keep the speed below {self._jumping_speed:g}"
             )
         with jax.ensure_compile_time_eval():
             if not self._starts_clear():
-                raise InputError(f"the start {self.start.tolist()} is within the robot's radius of a wall")
+                x, y = self.start
+                raise InputError(f"the start ({x:g}, {y:g}) is inside a wall, or within the robot's radius of a wall")
 
     @classmethod
     def hard(cls, **changes: Any) -> "Maze":
         """The deceptive maze of the paper, with any settings changed."""
-        return cls(**{"walls": _HARD_WALLS, "start": (90, 460), "goal": (77.5, 50), **changes})
+        return cls(**LAYOUTS["hard"] | changes)
 
     @property
     def inputs(self) -> int:
@@ -113,52 +121,58 @@ class Maze(Settings):
 
     def evaluate(self, individuals: Network, key: Array | None = None) -> Outcomes:
         """Run one episode for each of N networks. The maze has no noise, so `key` is not used."""
-        self._check_networks(individuals)
-        return run_episodes(self, individuals)
+        check_networks(self, individuals)
+        return run_episodes(self, individuals, samples=self.samples)
 
     def paths(self, networks: Network) -> Array:
         """Every position in the episode of each of N networks: float32[N, steps + 1, 2]."""
-        self._check_networks(networks)
-        return run_episodes(self, networks, every_step=True)["behaviour"]
+        check_networks(self, networks)
+        later = run_episodes(self, networks, samples=self.steps)["behaviour"].reshape(-1, self.steps, 2)
+        return jnp.concatenate([jnp.broadcast_to(self.start, (len(later), 1, 2)), later], axis=1)
 
-    def reset(self, robots: int) -> Robots:
+    def is_clear(self, x: Array, y: Array) -> Array:
+        """bool[N]: whether a robot fits at each position."""
+        return self._geometry.clear_of_walls(self.walls, x, y, self.radius)
+
+    def reset(self, robots: int, keys: Array | None = None) -> Robots:
         angle = jnp.radians(self.heading)
         start = (self.start[0], self.start[1], jnp.cos(angle), jnp.sin(angle))
         pose = rules.Pose(*(jnp.full(robots, value, jnp.float32) for value in start))
         return Robots(pose, self._squared_distance_to_goal(pose))
 
     def sense(self, state: Robots) -> list[Array]:
-        lasers = rules.lasers(self.walls, state.pose, self.laser_angles, self.laser_range)
+        differ = np.ndim(self.laser_range) > 0
+        reach = jnp.max(self.laser_range, initial=1e-30) if differ else self.laser_range
+        lasers = self._geometry.lasers(self.walls, state.pose, self.laser_angles, reach)
+        if differ:
+            lasers = [jnp.minimum(seen * (reach / own), 1) for seen, own in zip(lasers, self.laser_range, strict=True)]
         return [*lasers, *rules.compass(self.goal, state.pose)]
 
     def act(self, state: Robots, outputs: Array) -> Robots:
         left, right = self.speed * (2 * outputs - 1)
-        pose = rules.move(self.walls, state.pose, left, right, self.radius)
+        pose = rules.move(self.is_clear, state.pose, left, right, self.radius)
         return Robots(pose, jnp.minimum(state.closest, self._squared_distance_to_goal(pose)))
+
+    def ended(self, state: Robots) -> None:
+        return None
 
     def measure(self, state: Robots) -> Outcomes:
         outcomes = {"fitness": -jnp.sqrt(state.closest), "behaviour": jnp.stack(state.pose[:2])}
         # Traced settings escape the constructor's checks; an impossible world must not give numbers.
-        possible = self._cannot_jump() & self._starts_clear()
+        possible = (self.speed < self._jumping_speed) & self._starts_clear()
         return {name: jnp.where(possible, values, jnp.nan) for name, values in outcomes.items()}
+
+    @property
+    def _geometry(self) -> Any:
+        return bitmap if isinstance(self.walls, Bitmap) else rules
+
+    @property
+    def _jumping_speed(self) -> Any:
+        return 2 * (self.radius - (self.walls.slack if isinstance(self.walls, Bitmap) else 0))
 
     def _squared_distance_to_goal(self, pose: rules.Pose) -> Array:
         return (pose.x - self.goal[0]) ** 2 + (pose.y - self.goal[1]) ** 2
 
-    def _cannot_jump(self) -> bool:
-        return self.speed < 2 * self.radius
-
     @jax.jit
     def _starts_clear(self) -> Array:
-        return rules.clear_of_walls(self.walls, self.start[:1], self.start[1:], self.radius)[0]
-
-    def _check_networks(self, networks: Any) -> None:
-        if not isinstance(networks, Network):
-            raise InputError(f"Maze needs networks, such as Graph makes, not {type(networks).__name__}")
-        if (networks.inputs, networks.outputs) != (self.inputs, self.outputs):
-            raise InputError(
-                f"Maze needs networks with {self.inputs} inputs and {self.outputs} outputs,"
-                f" not {networks.inputs} and {networks.outputs}"
-            )
-        if networks.links.ndim != 1 or not len(networks.links):
-            raise InputError("Maze needs a batch of networks along one axis; for one alone, pass network[None]")
+        return self.is_clear(self.start[:1], self.start[1:])[0]

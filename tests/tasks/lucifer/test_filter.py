@@ -8,7 +8,7 @@ import jaxevo as je
 from jaxevo import lucifer
 from jaxevo.papers.lucifer import study
 from jaxevo.tasks.lucifer import bank
-from tests.helpers import ROOT
+from tests.helpers import ROOT, public
 
 TRAIN, TEST = lucifer.scratched_cloth(4, seed=0, size=96), lucifer.scratched_cloth(4, seed=1, size=96)
 STORED = ROOT / "tests/data/filter-v1.json"
@@ -51,8 +51,7 @@ def test_training_needs_a_fault():
 @pytest.mark.slow
 @pytest.mark.parametrize(("surface", "least"), [("masonry", 0.68), ("road", 0.53)])
 def test_public_cracks_are_found(surface, least):
-    if not (folder := ROOT.parent / "shared/data/textures" / surface).exists():
-        pytest.skip("the public images are not beside the checkout")
+    folder = public("textures") / surface
     found = lucifer.train(folder / "train/images", folder / "train/goals", progress=False)
     assert found.score(folder / "test/images", folder / "test/goals").f1 >= least
 

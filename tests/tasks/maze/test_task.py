@@ -40,8 +40,9 @@ def test_all_60_reference_controllers_end_where_they_should(controllers):
         {"radius": 2, "speed": 3.9, "heading": 200},
         {"walls": [(60, 430, 130, 445), (100, 470, 100, 470)], "laser_angles": (-90, 10, 180), "laser_range": 40},
         {"walls": [], "laser_angles": (), "goal": (95, 455)},
+        {"laser_angles": range(0, 360, 9)},
     ],
-    ids=["sharp turns", "an open map with a post", "no walls or lasers"],
+    ids=["sharp turns", "an open map with a post", "no walls or lasers", "forty lasers"],
 )
 def test_other_worlds_agree_with_a_plain_simulation(changes):
     maze = je.Maze.hard(steps=12, **changes)
@@ -120,3 +121,17 @@ def test_the_wrong_kind_of_individual_is_named():
         je.Maze.hard().evaluate(je.Graph(3, 2).sample(jax.random.key(0), 2))
     with pytest.raises(je.InputError, match="needs networks"):
         je.Maze.hard().evaluate(np.zeros((2, 5)))
+
+
+def test_samples_lie_on_the_path_at_even_times(random_robots):
+    maze = je.Maze.hard(steps=50, samples=4)
+    expected = np.asarray(maze.paths(random_robots))[:, [12, 25, 37, 50]]
+    np.testing.assert_array_equal(maze.evaluate(random_robots)["behaviour"], expected)
+
+
+def test_many_lasers_with_their_own_ranges_agree_with_a_plain_reference():
+    angles, ranges = np.linspace(-180, 170, 36), np.resize([60, 150], 36)
+    maze = je.Maze.hard(laser_angles=angles, laser_range=ranges, heading=7)
+    walls = maze.walls.tolist()
+    expected = [plain_maze.laser(walls, 90, 460, np.radians(a + 7), r) for a, r in zip(angles, ranges, strict=True)]
+    np.testing.assert_allclose(np.ravel(maze.sense(maze.reset(1))[:-4]), expected, atol=1e-5)
