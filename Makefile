@@ -8,6 +8,8 @@ CANDIDATES = python3 $(foreach minor,11 12 13 14 15,python3.$(minor)) \
 PROBE = import ensurepip, ssl, sys; v = sys.version_info; assert v >= (3, 11) and v[3] == "final"; print(v[1], sys.executable)
 PYTHON ?= $(shell for python in $(CANDIDATES); do $$python -c '$(PROBE)' 2>/dev/null; done | sort -n | tail -1 | cut -d' ' -f2-)
 
+QUICK = tests/ops tests/objectives tests/tasks/maze/test_bitmap.py tests/tasks/lucifer tests/algorithms/test_es.py
+
 .PHONY: run test quick-test lint benchmarks figures
 
 run: $(VENV)/.has-jaxevo
@@ -17,7 +19,7 @@ test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 quick-test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow" --ignore tests/experiment/test_sweep_processes.py
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow" $(QUICK)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
@@ -31,11 +33,15 @@ benchmarks: $(VENV)/.has-benchmarks
 figures: $(VENV)/.has-jaxevo
 	$(BIN)/jaxevo maze --paper --out runs/maze-paper
 	$(BIN)/jaxevo monessy --compare --out runs/monessy-compared
-	mkdir -p figures/maze figures/monessy runs/published/maze runs/published/monessy
+	rm -rf runs/lucifer-figures
+	$(BIN)/jaxevo lucifer demo --out runs/lucifer-figures/demo
+	$(BIN)/jaxevo lucifer paper --out runs/lucifer-figures/paper
+	mkdir -p figures/maze figures/monessy figures/lucifer runs/published/maze runs/published/monessy
 	cp runs/maze-paper/figures/* figures/maze
 	cp runs/maze-paper/summary.json runs/maze-paper/table-1.1.md runs/published/maze
 	cp runs/monessy-compared/figures/* figures/monessy
 	cp runs/monessy-compared/summary.json runs/published/monessy
+	cp runs/lucifer-figures/demo/filter-*.png runs/lucifer-figures/paper/figures/* figures/lucifer
 
 $(BIN)/pip:
 	"$(or $(PYTHON),$(error jaxevo needs Python 3.11 or newer, with its venv module))" -m venv $(VENV)

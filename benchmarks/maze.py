@@ -18,11 +18,14 @@ VARIANT, GENERATIONS = "fitness+novelty", 300
 STEPS_OF_A_RUN = GENERATIONS * variants.POPULATION * je.Maze.hard().steps
 
 
-def rollout_rate():
-    """Robot-steps a second for 6,000 robots drawn from the 60 evolved reference controllers."""
+def evolved_robots(count):
+    """Networks drawn from the 60 evolved reference controllers."""
     controllers = networks_of([case["controller"] for case in REFERENCE["cases"]])
-    robots, maze = jax.device_put(controllers[np.random.default_rng(0).integers(60, size=6000)]), je.Maze.hard()
-    return 6000 * maze.steps / seconds(maze.evaluate, robots)
+    return jax.device_put(controllers[np.random.default_rng(0).integers(60, size=count)])
+
+
+def rollout_rate():
+    return 6000 * je.Maze.hard().steps / seconds(je.Maze.hard().evaluate, evolved_robots(6000))
 
 
 def scalar_rate():

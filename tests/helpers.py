@@ -60,6 +60,11 @@ def many_runs(experiment, seeds, generations):
     return jax.jit(jax.vmap(lambda key: je.run(experiment, key, generations)))(keys)
 
 
+def small_graph(**changes):
+    """The engine compiles a program for each width of network, so few widths make a test much shorter."""
+    return je.Graph(initial_hidden=(2, 4), initial_links=(12, 20), neuron_capacity=6, link_capacity=24, **changes)
+
+
 def counting_ones(population=10, **options):
     """A cheap experiment that is solved after a few generations."""
     task = je.problem("onemax").task

@@ -80,3 +80,7 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_is_what_the_docstrings_give():
+    assert PAGES["reference.md"].read_text() == runpy.run_path(str(ROOT / "docs/write_reference.py"))["page"]()

@@ -24,8 +24,8 @@ print("matplotlib" in sys.modules, jax.device_count())
 def test_runs_keep_their_bits_in_double_precision_mode():
     script = """
 import jax, jaxevo as je
-problem = je.problem("tnk")
-maze = je.Experiment(je.Maze.hard(steps=20), je.Graph(7, 2), [je.Novelty(), je.Diversity()], je.NSGA2(8))
+problem, graph = je.problem("tnk"), je.Graph(initial_hidden=(1, 2), neuron_capacity=4)
+maze = je.Experiment(je.Maze.hard(steps=20), graph, [je.Novelty(), je.Diversity()], je.NSGA2(8))
 nessy = je.Experiment(problem.task, problem.genome, [je.Minimize()], je.Nessy(8))
 def ends():
     runs = je.run(maze, jax.random.key(0), 3), je.run(nessy, jax.random.key(0), 3)

@@ -31,7 +31,7 @@ def _check_vector(name: str, tree: Any) -> Any:
         vector = ravel_pytree(jax.tree.map(lambda leaf: jnp.asarray(leaf, jnp.float32), tree))[0]
     except (TypeError, ValueError):
         vector = jnp.array([jnp.nan])
-    if not is_traced(vector) and not np.isfinite(vector).all():
+    if not is_traced(vector) and not np.isfinite(np.asarray(vector)).all():
         raise InputError(f"{name} must be finite numbers, not {tree!r:.60}")
     return vector
 
@@ -95,7 +95,8 @@ class ES(Settings):
         ahead, behind = slice(pairs), slice(pairs, 2 * pairs)
         spans, rises = new.individuals[ahead] - new.individuals[behind], costs[ahead] - costs[behind]
         gradient = ordered_mean(rises[:, None] * spans) * (0.25 / self.sigma**2)
-        updates, optimizer = self._optimizer.update(gradient, state.optimizer, state.centre)
+        with jax.numpy_dtype_promotion("standard"):  # optax raises floats to the power of its step count
+            updates, optimizer = self._optimizer.update(gradient, state.optimizer, state.centre)
         centre = jnp.clip((state.centre + updates)[None], *state.bounds)[0]
         return ESState(new, centre, gradient, optimizer, state.bounds)
 

@@ -98,8 +98,8 @@ def paper(
 
     if images and not goals:
         raise InputError("the images need their goals")
-    examples = (images, goals) if images else scratched_cloth(1)
-    conclude(*study(*examples, fault, seed, out or files.first_free(Path("runs/lucifer-paper"))))
+    pictures, marks = (images, goals) if images else scratched_cloth(1)
+    conclude(*study(pictures, marks, fault, seed, out or files.first_free(Path("runs/lucifer-paper"))))
 
 
 def _point(recall: float | None, precision: float | None) -> dict[str, float]:

@@ -81,7 +81,7 @@ class _Lockstep(Settings):
     def steps(self) -> int:
         return self.task.steps
 
-    def reset(self, robots: int, keys: Array | None) -> _Episode:
+    def reset(self, robots: int, keys: Any) -> _Episode:
         return jax.vmap(partial(_reset_one, self.task), out_axes=-1)(keys)
 
     def sense(self, state: _Episode) -> Array:
@@ -119,8 +119,10 @@ def _step_one(task: Simulator, episode: _Episode, action: Array) -> _Episode:
     def unless_over(old: Array, new: Array) -> Array:
         return jnp.where(episode.done, old, new if new.dtype == old.dtype else new.astype(old.dtype))
 
+    state, observation = jax.tree.map(unless_over, before, after)
     return _Episode(
-        *jax.tree.map(unless_over, before, after),
+        state,
+        observation,
         episode.key,
         unless_over(episode.length, episode.length + 1),
         unless_over(episode.rewards, rewards),

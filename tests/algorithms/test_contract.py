@@ -18,7 +18,7 @@ ALGORITHMS = {
     "NSGA2": je.NSGA2(15),
     "Nessy": je.Nessy(15),
     "RandomSearch": je.RandomSearch(15),
-    "ES": je.ES(15, sigma=0.3),
+    "ES": je.ES(15, sigma=0.3, start=[-0.4, 0, 0, 0, 0]),
 }
 REFUSED = [("Nessy", "Graph"), ("ES", "Graph"), ("ES", "Bits")]
 PAIRS = [(a, g) for a in ALGORITHMS for g in GENOMES if (a, g) not in REFUSED]

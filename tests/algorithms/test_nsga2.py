@@ -35,7 +35,7 @@ def test_survivors_agree_with_pymoo(objectives, constrained):
             rng.normal(shift, size=(202, 2)).astype(np.float32),
         )
         theirs = []
-        for seed in range(4):
+        for seed in range(20):
             rows = PymooPopulation.new(X=np.arange(202), F=scores.astype(float), G=limits[:, : 2 * constrained])
             theirs.append(
                 set(

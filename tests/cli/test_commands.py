@@ -100,7 +100,8 @@ def test_optimize_reports_the_last_populations_hypervolume(jaxevo, problem):
 def test_from_a_sweep_file_to_a_report_and_a_replay(jaxevo):
     Path("s.toml").write_text(
         'variants = ["novelty"]\nseeds = 2\ngenerations = 3\n'
-        "[settings]\ntask.steps = 90\nalgorithm.population = 8\n[grid]\ntask.speed = [1, 2.5]"
+        "[settings]\ntask.steps = 90\nalgorithm.population = 8\ngenome.initial_hidden = [1, 2]\n"
+        "genome.neuron_capacity = 4\n[grid]\ntask.speed = [1, 2.5]"
     )
     assert "Dry run" in jaxevo("sweep s.toml --dry-run") and not Path("runs").exists()
     assert "novelty, task.speed = 2.5" in jaxevo("sweep s.toml")
@@ -127,7 +128,7 @@ def test_from_a_sweep_file_to_a_report_and_a_replay(jaxevo):
         ("maze --seeds many", "Invalid value for '--seeds'"),
         ("maze --sedes 3", "--seeds"),
         ("maze --out .", "holds other files"),
-        ("maze --maze robot.json", "robot.json: unknown setting of Maze"),
+        ("maze --maze robot.json", "robot.json: line 1: unknown setting of Maze"),
         ("maze --maze zigzak", "did you mean 'zigzag'"),
         ("maze --maze missing.txt", "missing.txt: No such file"),
         ("maze --set speed=25", "could jump a wall"),

@@ -6,7 +6,7 @@ import pytest
 
 import jaxevo as je
 from jaxevo.papers.mouret import variants
-from tests.helpers import assert_same_bits, counting_ones, many_runs, row
+from tests.helpers import assert_same_bits, assert_same_results, counting_ones, row
 
 KEY = jax.random.key(0)
 
@@ -21,12 +21,20 @@ def two_bowls(x):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", variants.VARIANTS)
-def test_a_seed_has_the_same_bits_alone_and_in_any_batch(variant):
-    experiment = variants.experiment(variant, je.Maze.hard(steps=400), population=40)
-    alone = je.run(experiment, jax.random.key(7), 12)
-    for size in (2, 16, 50):
-        assert_same_bits(alone, row(many_runs(experiment, [*range(100, 99 + size), 7], 12), -1))
+def test_in_every_variant_a_seed_has_the_same_bits_alone_and_in_any_batch(tmp_path):
+    maze = je.Maze.hard(steps=400)
+    experiments = {name: variants.experiment(name, maze, population=40) for name in variants.VARIANTS}
+    alone = je.run(experiments["fitness+diversity+novelty"], jax.random.key(0), 12, record="behaviour")
+    first, *others = (
+        je.sweep(experiments, size, 12, tmp_path / str(size), batch=size, record="behaviour", progress=False).sel(
+            seed=0
+        )
+        for size in (1, 2, 16, 50)
+    )
+    for other in others:
+        assert_same_results(other, first)
+    np.testing.assert_array_equal(first["behaviour"][-1], alone.history["behaviour"])
+    assert_same_bits(je.load_best(tmp_path / "50", 0, "fitness+diversity+novelty"), alone.best.individual)
 
 
 def test_a_run_lowers_for_cuda_with_no_loop_on_data_and_no_host_call(accelerator_shapes):

@@ -15,7 +15,7 @@ from jaxevo import hardware
 from jaxevo.experiment.sweeps import locks, recorder, worker
 from jaxevo.experiment.sweeps.family import Family
 from jaxevo.papers.mouret import variants
-from tests.helpers import ROOT, assert_same_bits, assert_same_results, contents, counting_ones
+from tests.helpers import ROOT, assert_same_bits, assert_same_results, contents, counting_ones, small_graph
 
 ONES = counting_ones()
 
@@ -114,9 +114,7 @@ def test_a_grid_over_rates_is_one_compilation_and_equals_run(tmp_path, compilati
 def test_a_grid_over_mazes_and_novelty_is_one_compilation_and_equals_run(tmp_path, compilations):
     def maze(speed=3, threshold=10, nudge=0.1):
         objectives = [je.Maximize("fitness"), je.Novelty(threshold=threshold)]
-        return je.Experiment(
-            je.Maze.hard(steps=300, speed=speed), je.Graph(7, 2, nudge=nudge), objectives, je.NSGA2(30)
-        )
+        return je.Experiment(je.Maze.hard(steps=300, speed=speed), small_graph(nudge=nudge), objectives, je.NSGA2(30))
 
     grid = {"task.speed": [2, 4], "objectives.novelty.threshold": [3, 30], "genome.nudge": [0.3]}
     results = sweep(tmp_path, maze(), 2, 10, grid=grid, record="behaviour")
@@ -320,7 +318,9 @@ def test_a_pickle_in_a_part_is_never_loaded(whole, tmp_path):
 @pytest.mark.slow
 def test_variants_in_a_maze_share_the_compiled_episodes_and_keep_their_bits(tmp_path, compilations):
     maze = je.Maze.hard(steps=150)
-    experiments = {name: variants.experiment(name, maze, population=12) for name in ("fitness", "novelty")}
+    experiments = {
+        name: variants.experiment(name, maze, 12).replace(genome=small_graph()) for name in ("fitness", "novelty")
+    }
     with mock.patch.object(hardware, "workers", jax.local_devices):  # two threads might both compile it
         results = je.sweep(experiments, 3, 8, tmp_path, progress=False)
     assert sum("_propose" in name for name in compilations) == 1

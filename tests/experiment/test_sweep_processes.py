@@ -20,6 +20,7 @@ generations = 150
 [settings]
 task.steps = 100
 algorithm.population = 20
+genome = { type = "Graph", initial_hidden = [2, 4], neuron_capacity = 6 }
 """
 
 # The command, saving after every generation, and slowed so that a signal finds it at work.

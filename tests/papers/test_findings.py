@@ -11,11 +11,13 @@ from jaxevo.papers.mouret.figures import last_generations
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("variant", "solved_of_100"), [("fitness", 19), ("novelty", 92)])
-def test_solve_rates_agree_with_the_scalar_implementation(tmp_path, variant, solved_of_100):
-    results = je.sweep({variant: variants.experiment(variant)}, 40, 50, tmp_path, until=-10, progress=False)
-    solved = summary.solve_times(results, -10)[variant].solved.sum()
-    assert stats.fisher_exact([[solved, 40 - solved], [solved_of_100, 100 - solved_of_100]]).pvalue > 0.002
+def test_solve_rates_agree_with_the_scalar_implementation(tmp_path):
+    solved_of_100 = {"fitness": 19, "novelty": 92}
+    experiments = {name: variants.experiment(name) for name in solved_of_100}
+    results = je.sweep(experiments, 40, 50, tmp_path, until=-10, progress=False)
+    for name, times in summary.solve_times(results, -10).items():
+        counts = [[solved, runs - solved] for solved, runs in ((times.solved.sum(), 40), (solved_of_100[name], 100))]
+        assert stats.fisher_exact(counts).pvalue > 0.002
 
 
 @pytest.mark.slow

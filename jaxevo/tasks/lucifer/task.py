@@ -63,7 +63,7 @@ class Lucifer(Settings):
             "version2": with_specificity(recall),
         }
 
-    def filter(self, individual: Array, images: Images, goals: Images, *, fault: str | None = None) -> Filter:
+    def filter(self, individual: Any, images: Images, goals: Images, *, fault: str | None = None) -> Filter:
         """The filter that one individual stands for, given the task's examples again."""
         first, second, matrix = (np.asarray(part)[0] for part in self._decoded(jnp.asarray(individual)[None]))
         return counted_filter((first, second), np.asarray(self.scales), matrix, Examples(images, goals, fault))

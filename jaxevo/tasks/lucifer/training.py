@@ -33,7 +33,7 @@ def train_on(examples: Examples, progress: bool) -> Filter:
     can_leave_out = len(np.unique(sample.fold[sample.is_fault])) > 1
     with stage(f"trying {len(PAIRS):,} pairs", progress) as advance:
         merits = sample.over_pairs(_unseen_f1 if can_leave_out else _seen_f1, FOLDS, advance)
-    pair = PAIRS[merits.argmax()]
+    pair = PAIRS[merits.argmax()].tolist()
     found = counted_filter(pair, sample.scales, np.zeros((LEVELS, LEVELS), bool), examples)
     return replace(found, matrix=np.asarray(_fitted(jnp.asarray(found.counts.astype(np.float32)))))
 

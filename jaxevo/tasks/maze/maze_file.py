@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from jaxevo import files, pictures
 from jaxevo.errors import InputError, unknown
 from jaxevo.settings import from_fields
@@ -30,22 +28,14 @@ def load_maze(source: str | Path, /, **changes: Any) -> Maze:
     path = Path(source)
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         return from_fields(Maze, _built_in(path.name.lower()) | changes)
-    if path.suffix.lower() in pictures.SUFFIXES:
-        settings, lines = {"walls": read_walls(path)}, {}
-    else:
-        settings, lines = _read(path)
+    settings, lines = _read_picture(path, changes) if path.suffix.lower() in pictures.SUFFIXES else _read(path)
     with files.naming(path):
-        if isinstance(settings.get("walls"), np.ndarray):
-            if not changes.keys() >= {"start", "goal"}:
-                raise InputError("a picture needs a start and a goal, such as --start 40,200 --goal 300,40")
-            settings["walls"] = Bitmap(settings["walls"], changes.pop("scale", 1))
         try:
             return from_fields(Maze, settings | changes)
         except InputError as error:
-            named = [word for word in re.findall(r"\w+", str(error)) if word in lines or word in changes]
-            raise (
-                InputError(f"line {lines[named[0]]}: {error}") if named and named[0] not in changes else error
-            ) from None
+            # The first setting that the message names says where to look, unless the caller changed it.
+            named = next((word for word in re.findall(r"\w+", str(error)) if word in lines or word in changes), None)
+            raise InputError(f"line {lines[named]}: {error}" if named and named not in changes else error) from None
 
 
 def save_maze(maze: Maze, path: str | Path) -> None:
@@ -75,6 +65,15 @@ def _built_in(name: str) -> dict[str, Any]:
     if name not in LAYOUTS:
         raise unknown("maze or file", name, NAMES)
     return LAYOUTS[name]
+
+
+def _read_picture(path: Path, changes: dict[str, Any]) -> Reading:
+    """It takes its `scale` out of `changes`."""
+    pixels = read_walls(path)
+    with files.naming(path):
+        if not changes.keys() >= {"start", "goal"}:
+            raise InputError("a picture needs a start and a goal, such as --start 40,200 --goal 300,40")
+        return {"walls": Bitmap(pixels, changes.pop("scale", 1))}, {}
 
 
 def _read(path: Path) -> Reading:

@@ -47,7 +47,7 @@ def survey_maze(maze: Maze) -> Survey:
         spacing = float(maze.radius)
     if (high - low).max() > 2 * _MOST_POINTS_ON_A_SIDE * spacing:
         return Survey(math.nan, math.nan)
-    x, y = np.meshgrid(*(np.arange(a, b + spacing, spacing, np.float32) for a, b in zip(low, high, strict=True)))
+    x, y = np.meshgrid(*(np.arange(a, b + spacing, spacing, dtype=np.float32) for a, b in zip(low, high, strict=True)))
     clear, places = np.asarray(_clear(maze, x, y)), np.arange(x.size).reshape(x.shape)
 
     ends, lengths = [], []

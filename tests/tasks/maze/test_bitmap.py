@@ -44,7 +44,7 @@ def test_lasers_agree_with_tiny_steps_along_the_ray(walls):
     found = 100 * np.asarray(jax.jit(bitmap.lasers, static_argnums=2)(walls, pose, (0.0,), np.float32(100)))[0]
 
     along, padded = np.arange(0, 100.01, 0.02), np.pad(walls.pixels, 1, constant_values=True)
-    x, y = (start[:, None] + step[:, None] * along for start, step in zip(points.T, pose[2:], strict=True))
+    x, y = (start[:, None] + step[:, None] * along for start, step in zip(points.T, np.array(pose[2:]), strict=True))
     cells = [
         (np.asarray(part) / walls.scale + 1).astype(int).clip(0, n - 1)
         for part, n in zip((y, x), padded.shape, strict=True)
