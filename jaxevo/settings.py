@@ -90,7 +90,9 @@ def is_traced(tree: Any) -> bool:
 
 
 def check_whole(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
-    """`value` as an int from `least` to `most`."""
+    """`value` as an int from `least` to `most`. JSON has one type of number, and people write 1e3, so 7.0 will do."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         bounds = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
         raise InputError(f"{name} must be a whole number {bounds}, not {value!r:.60}")

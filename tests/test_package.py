@@ -49,7 +49,7 @@ def test_sizes_are_static_and_rates_are_leaves():
     ("make", "message"),
     [
         (lambda: je.NSGA2(0), "NSGA2.population must be a whole number from 2"),
-        (lambda: je.NSGA2(20.0), "whole number"),
+        (lambda: je.NSGA2(20.5), "whole number"),
         (lambda: je.NSGA2(10**9), "1,000,000"),
         (lambda: je.Graph(7, 2, nudge=1.5), "probability"),
         (lambda: je.Graph(7, 2, nudge=float("nan")), "probability"),
@@ -69,6 +69,7 @@ def test_bad_settings_name_their_cause(make, message):
 
 def test_numpy_numbers_are_good_settings():
     assert je.Novelty(k=np.int64(3), threshold=np.array(2.5)).threshold == 2.5
+    assert repr(je.NSGA2(1e3).population) == "1000"
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

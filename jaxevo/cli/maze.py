@@ -145,8 +145,7 @@ def _numbers(name: str, text: str) -> Any:
         numbers = [float(word) for word in re.findall(r"[^\s,;()\[\]]+", text)]
     except ValueError:
         raise InputError(f"{name} must be a number, or numbers between commas, not {text!r:.60}") from None
-    whole = [int(number) if number.is_integer() else number for number in numbers]
-    return whole[0] if len(whole) == 1 and name != "laser_angles" else whole
+    return numbers[0] if len(numbers) == 1 and name != "laser_angles" else numbers
 
 
 def _check_picture(file: Path | None, suffixes: tuple[str, ...]) -> None:

@@ -47,8 +47,8 @@ def network_from_json(document: dict[str, Any]) -> Network:
         raise InputError(
             f"a controller needs the keys inputs, outputs, bias and links; this lacks {', '.join(missing)}"
         )
-    inputs = check_whole("inputs", _integral(document["inputs"]), 1, MOST_INPUTS)
-    outputs = check_whole("outputs", _integral(document["outputs"]), 1, MOST_NEURONS)
+    inputs = check_whole("inputs", document["inputs"], 1, MOST_INPUTS)
+    outputs = check_whole("outputs", document["outputs"], 1, MOST_NEURONS)
     bias, links = document["bias"], document["links"]
     if not isinstance(bias, list) or not outputs <= len(bias) <= MOST_NEURONS:
         raise InputError(f"bias must list {outputs} to {MOST_NEURONS} numbers, one for each output and hidden neuron")
@@ -78,7 +78,7 @@ def _check_link(link: Any, inputs: int, outputs: int, nodes: int) -> tuple[int, 
     name = f"the link {link!r:.60}"
     if not isinstance(link, list) or len(link) != 3:
         raise InputError(f"{name} must be [source, target, weight]")
-    source, target = (check_whole(f"each node of {name}", _integral(end), least=0) for end in link[:2])
+    source, target = (check_whole(f"each node of {name}", end, least=0) for end in link[:2])
     if max(source, target) >= nodes:
         raise InputError(f"{name} names node {max(source, target)}, which is missing: the nodes are 0 to {nodes - 1}")
     if target < inputs:
@@ -90,8 +90,3 @@ def _check_link(link: Any, inputs: int, outputs: int, nodes: int) -> tuple[int, 
 
 def _check_value(name: str, value: Any) -> float:
     return check_number(name, value, f"a number within ±{_LARGEST_VALUE:,.0f}", lambda v: abs(v) <= _LARGEST_VALUE)
-
-
-def _integral(value: Any) -> Any:
-    """JSON has one type of number, and NumPy writes a link's nodes as 7.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
