@@ -1,9 +1,9 @@
 """Evolution with several objectives, in JAX."""
 
-from jaxevo.algorithms import ES, NSGA2, Nessy, RandomSearch
+from jaxevo.algorithms import ES, NSGA2, MapElites, Nessy, RandomSearch
 from jaxevo.errors import InputError
-from jaxevo.experiment import AskTell, Experiment, Run, dry_run, load, load_best, run, sweep
-from jaxevo.genomes import Bits, FixedNetwork, Graph, Network, Reals, load_controller, save_controller
+from jaxevo.experiment import AskTell, Experiment, Run, Timing, dry_run, load, load_best, run, sweep, time_experiment
+from jaxevo.genomes import Bits, FixedNetwork, Graph, Network, Reals, Steering, load_controller, save_controller
 from jaxevo.hardware import compiler_options
 from jaxevo.objectives import Diversity, Maximize, Minimize, Novelty
 from jaxevo.ops import crowding_distance, hypervolume, igd_plus, novelty, pareto_rank
@@ -33,6 +33,7 @@ __all__ = [
     "Function",
     "Graph",
     "InputError",
+    "MapElites",
     "Maximize",
     "Maze",
     "Minimize",
@@ -44,6 +45,8 @@ __all__ = [
     "Run",
     "Settings",
     "Simulator",
+    "Steering",
+    "Timing",
     "compiler_options",
     "crowding_distance",
     "dry_run",
@@ -63,4 +66,5 @@ __all__ = [
     "save_maze",
     "survey_maze",
     "sweep",
+    "time_experiment",
 ]

@@ -2,6 +2,6 @@
 
 import sys
 
-from jaxevo.cli import main
+from jaxevo.cli import command
 
-sys.exit(main())
+sys.exit(command())

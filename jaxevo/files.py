@@ -117,6 +117,12 @@ def refuse_existing(path: Path) -> None:
         raise InputError(f"{path} already exists; choose another name or remove it")
 
 
+def check_new_picture(path: Path, suffixes: tuple[str, ...] = (".png", ".svg", ".pdf")) -> None:
+    refuse_existing(path)
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path} must end in one of {', '.join(suffixes)}")
+
+
 def refuse_used(folder: Path) -> None:
     """Guard a folder that is about to be filled."""
     if folder.exists() and not folder.is_dir():

@@ -49,6 +49,15 @@ class Population(NamedTuple):
         values = self.outcomes[CONSTRAINTS].reshape(len(self.present), -1).astype(jnp.float32)
         return ordered_sum(jnp.where(values <= 0, 0, values).T)
 
+    def blanked(self) -> "Population":
+        """With NaN in the outcomes of rows that are not present, so that no plot or indicator takes them for points."""
+
+        def blank(values: Array) -> Array:
+            present = self.present.reshape(-1, *[1] * (values.ndim - 1))
+            return jnp.where(present, values, jnp.nan) if jnp.issubdtype(values.dtype, jnp.floating) else values
+
+        return self._replace(outcomes={name: blank(values) for name, values in self.outcomes.items()})
+
     def compact(self) -> "Population":
         """Only the rows that are present. The length depends on data, so this does not work under `jit`."""
         return self.take(self.present)

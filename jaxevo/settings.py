@@ -111,6 +111,32 @@ def check_number(name: str, value: Any, wanted: str, holds: Callable[[float], bo
     return np.float32(value)
 
 
+def _check_bound(name: str, bound: Any) -> Any:
+    if is_traced(bound):
+        return jax.numpy.asarray(bound, np.float32)
+    try:
+        values = np.asarray(bound, float)
+    except (TypeError, ValueError):
+        values = np.array(np.nan)
+    if not (np.abs(values) < 1e37).all():
+        raise InputError(f"{name} must be a finite number, or a list of them, not {bound!r:.60}")
+    return values.astype(np.float32)
+
+
+def check_bounds(owner: str, low: Any, high: Any, size: int, member: str) -> None:
+    """Refuse two `Bound`s that are not one number or `size` each, or are in the wrong order."""
+    for name, bound in (("low", low), ("high", high)):
+        if bound.shape not in ((), (size,)):
+            raise InputError(f"{owner} has {size} {member}s, but its {name} has shape {list(bound.shape)}")
+    if not is_traced((low, high)):
+        low, high = np.broadcast_to(low, size), np.broadcast_to(high, size)
+        for place in np.flatnonzero(low > high)[:1]:
+            raise InputError(
+                f"the bounds of {owner} are in the wrong order: for {member} {place},"
+                f" low is {low[place]:g} and high is {high[place]:g}"
+            )
+
+
 def whole(least: int = 1, most: float = math.inf) -> Rule:
     """The rule for a size."""
     return Rule(partial(check_whole, least=least, most=most), static=True)
@@ -119,6 +145,17 @@ def whole(least: int = 1, most: float = math.inf) -> Rule:
 def number(wanted: str, holds: Callable[[float], bool]) -> Rule:
     """The rule for a rate or a threshold; `wanted` says in words what `holds` tests."""
     return Rule(partial(check_number, wanted=wanted, holds=holds))
+
+
+def one_of(*choices: str) -> Rule:
+    """The rule for a choice by name."""
+
+    def check(name: str, value: Any) -> str:
+        if value not in choices:
+            raise unknown(f"value of {name}:", value, choices)
+        return value
+
+    return Rule(check, static=True)
 
 
 def optional(rule: Rule) -> Rule:
@@ -148,6 +185,7 @@ def _of_type(kind: type, wanted: str) -> Rule:
 
 Flag = Annotated[bool, _of_type(bool, "true or false")]
 Name = Annotated[str, _of_type(str, "a name")]
+Bound = Annotated[Any, Rule(_check_bound)]
 Size = Annotated[int, whole()]
 PopulationSize = Annotated[int, whole(2, 1_000_000)]
 Number = Annotated[float, number("a finite number", lambda _: True)]

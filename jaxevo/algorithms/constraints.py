@@ -1,9 +1,21 @@
-"""Deb's rule for algorithms that judge by costs, not by ranks."""
+"""Deb's rule: the feasible beat the infeasible, and of those the lesser violation wins."""
 
 import jax.numpy as jnp
 from jax import Array
 
+from jaxevo.ops import pareto_rank
 from jaxevo.protocols import Population
+
+
+def constrained_rank(scores: Array, violation: Array | None, present: Array) -> Array:
+    """`pareto_rank` of `scores` [N, M] for the feasible, and ranks after those for the others; int32[N]."""
+    if violation is None:
+        return pareto_rank(scores, present)
+    failed = jnp.isnan(scores).any(axis=1)
+    feasible = present & ~failed & (violation == 0)
+    by_scores = pareto_rank(scores, feasible)
+    by_violation = pareto_rank(jnp.where(failed, jnp.nan, violation), present & ~feasible)
+    return jnp.where(feasible, by_scores, jnp.max(by_scores, where=feasible, initial=-1) + 1 + by_violation)
 
 
 def newest_with_costs(candidates: Population, scores: Array, count: int) -> tuple[Population, Array]:

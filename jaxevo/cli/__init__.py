@@ -3,9 +3,12 @@
 import signal
 import sys
 
+import jax
+import platformdirs
 import typer
 
 from jaxevo.cli import lucifer
+from jaxevo.cli.bench import bench
 from jaxevo.cli.maze import draw, maze, replay
 from jaxevo.cli.optimize import monessy, optimize
 from jaxevo.cli.results import best, export, report
@@ -13,11 +16,23 @@ from jaxevo.cli.sweep import sweep
 from jaxevo.errors import InputError
 
 _INTERRUPTED = 130
+_CACHE_BYTES = 2**29
 
 app = typer.Typer(help="Evolution with several objectives, in JAX.", add_completion=False, rich_markup_mode=None)
-for command in (maze, replay, draw, monessy, optimize, sweep, report, export, best):
-    app.command()(command)
+for function in (maze, replay, draw, monessy, optimize, sweep, report, export, best, bench):
+    app.command()(function)
 app.add_typer(lucifer.app, name="lucifer")
+
+
+def command() -> int:
+    """`main` in a process of its own, which keeps what it compiles for the next command."""
+    if sys.argv[1:2] == ["bench"]:  # it measures compiling
+        jax.config.update("jax_enable_compilation_cache", False)
+    elif not jax.config.values["jax_compilation_cache_dir"]:
+        jax.config.update("jax_compilation_cache_dir", platformdirs.user_cache_dir("jaxevo"))
+        jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.02)
+    return main()
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -40,7 +40,9 @@ PictureFile = Annotated[
 def maze(
     variant: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help=f"Repeat it for several. By default all: {', '.join(variants.VARIANTS)}."),
+        typer.Option(
+            metavar="NAME", help=f"{', '.join(variants.NAMES)}. Repeat it for several. By default the paper's six."
+        ),
     ] = None,
     seeds: Annotated[
         int | None, typer.Option(metavar="N", help=f"Runs of each variant; {_QUICK_SEEDS} by default.")
@@ -85,7 +87,8 @@ def replay(
     """Drive one saved controller through the maze, and draw its path."""
     world = _world(maze_file, start, goal, changes)
     robot = load_controller(controller)[None]
-    _check_picture(out, _PICTURES)
+    if out:
+        files.check_new_picture(out, _PICTURES)
     outcomes = world.evaluate(robot)
     (x, y), fitness = outcomes["behaviour"].reshape(-1, 2)[-1].tolist(), outcomes["fitness"][0].item()
 
@@ -115,7 +118,8 @@ def draw(
     from jaxevo.analysis.maze_plots import save_plan  # matplotlib takes a second to import
 
     world = _world(maze_file, start, goal, changes)
-    _check_picture(out, (".png", ".svg", ".pdf"))
+    if out:
+        files.check_new_picture(out)
     if save:
         save_maze(world, save)
     out = out or files.first_free(Path("runs/mazes") / f"{Path(maze_file).stem}.png")
@@ -146,10 +150,3 @@ def _numbers(name: str, text: str) -> Any:
     except ValueError:
         raise InputError(f"{name} must be a number, or numbers between commas, not {text!r:.60}") from None
     return numbers[0] if len(numbers) == 1 and name != "laser_angles" else numbers
-
-
-def _check_picture(file: Path | None, suffixes: tuple[str, ...]) -> None:
-    if file:
-        files.refuse_existing(file)
-        if file.suffix.lower() not in suffixes:
-            raise InputError(f"{file} must end in one of {', '.join(suffixes)}")

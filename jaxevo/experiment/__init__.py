@@ -6,5 +6,18 @@ from jaxevo.experiment.loop import Run, run
 from jaxevo.experiment.storage.dataset import load
 from jaxevo.experiment.storage.winners import load_best
 from jaxevo.experiment.sweeps.driver import Estimate, dry_run, sweep
+from jaxevo.experiment.timing import Timing, time_experiment
 
-__all__ = ["AskTell", "Estimate", "Experiment", "Run", "dry_run", "load", "load_best", "run", "sweep"]
+__all__ = [
+    "AskTell",
+    "Estimate",
+    "Experiment",
+    "Run",
+    "Timing",
+    "dry_run",
+    "load",
+    "load_best",
+    "run",
+    "sweep",
+    "time_experiment",
+]

@@ -19,14 +19,4 @@ def admit(candidates: Population, costs: Array, capacity: int) -> tuple[Populati
     room = crowding_distance(costs, jnp.zeros(len(costs), jnp.int32), alive)
     stays = sort_order(jnp.where(alive, -room, 1))[:capacity]
     front = candidates._replace(present=alive).take(stays)
-    return _blanked(front), jnp.maximum(alive.sum(dtype=jnp.int32) - capacity, 0)
-
-
-def _blanked(front: Population) -> Population:
-    """`front` with NaN in the outcomes of its empty rows, so that no plot or indicator takes them for points."""
-
-    def blank(values: Array) -> Array:
-        present = front.present.reshape(-1, *[1] * (values.ndim - 1))
-        return jnp.where(present, values, jnp.nan) if jnp.issubdtype(values.dtype, jnp.floating) else values
-
-    return front._replace(outcomes={name: blank(values) for name, values in front.outcomes.items()})
+    return front.blanked(), jnp.maximum(alive.sum(dtype=jnp.int32) - capacity, 0)

@@ -24,6 +24,10 @@ class State(NamedTuple):
     front: Population | None
     totals: Report
 
+    @property
+    def keys(self) -> "Keys":
+        return Keys.of(self.key, self.generation)
+
 
 class Snapshot(NamedTuple):
     """What a metric sees at the end of a generation. Only sound and feasible rows are `present`."""
@@ -51,6 +55,10 @@ class Proposal(NamedTuple):
     individuals: Individuals
     outcomes: Outcomes
     counts: Report
+
+    @property
+    def population(self) -> Population:
+        return Population(self.individuals, self.outcomes, jnp.ones(len(jax.tree.leaves(self.outcomes)[0]), bool))
 
 
 def first_algorithm_state(search: Search, key: Array, forms: OutcomeForms) -> AlgorithmState:
@@ -98,14 +106,18 @@ def absorb(
     experiment: Experiment, state: State, proposal: Proposal, record: tuple[str, ...] = ()
 ) -> tuple[State, Report]:
     """The second half of a generation: score, select and report."""
-    key = Keys.of(state.key, state.generation).tell
-    new = Population(proposal.individuals, proposal.outcomes, jnp.ones(experiment.algorithm.population, bool))
-    candidates = state.algorithm.kept.joined(new)
-    scores, objectives, reports = _score(experiment, state.objectives, candidates)
-    algorithm = experiment.algorithm.tell(state.algorithm, key, candidates, scores)
+    candidates = state.algorithm.kept.joined(proposal.population)
+    scores, objectives, reports = score(experiment, state.objectives, candidates)
+    algorithm = experiment.algorithm.tell(state.algorithm, state.keys.tell, candidates, scores)
+    return take_stock(experiment, state._replace(algorithm=algorithm, objectives=objectives), proposal, reports, record)
 
-    counts = {**proposal.counts, "failed_evaluations": (~_sound(experiment, new)).sum(dtype=jnp.int32)}
-    new, population = _eligible(experiment, new), _eligible(experiment, algorithm.kept)
+
+def take_stock(
+    experiment: Experiment, state: State, proposal: Proposal, reports: list[Report], record: tuple[str, ...] = ()
+) -> tuple[State, Report]:
+    """End a generation whose survivors are in `state`: keep the best and the front, and add to the `reports`."""
+    counts = {**proposal.counts, "failed_evaluations": (~_sound(experiment, proposal.population)).sum(dtype=jnp.int32)}
+    new, population = _eligible(experiment, proposal.population), _eligible(experiment, state.algorithm.kept)
     best, front = state.best, state.front
     if best and (judge := experiment.judge):
         best = update_best(judge, best, new, state.generation)
@@ -120,10 +132,10 @@ def absorb(
     totals = jax.tree.map(jnp.add, state.totals, counts)
     report = _merge([totals, *reports])
     measured = {name: jnp.asarray(metric(snapshot)) for name, metric in experiment.metrics.items()}
-    for name, value in (*measured.items(), *_recorded(algorithm, record).items()):
+    for name, value in (*measured.items(), *_recorded(state.algorithm, record).items()):
         if report.setdefault(name, value) is not value:
             raise _taken(name)
-    return State(state.key, state.generation + 1, algorithm, objectives, best, front, totals), report
+    return state._replace(generation=state.generation + 1, best=best, front=front, totals=totals), report
 
 
 def _sound(experiment: Experiment, population: Population) -> Array:
@@ -140,7 +152,7 @@ def _eligible(experiment: Experiment, population: Population) -> Population:
     return population._replace(present=sound if violation is None else sound & (violation == 0))
 
 
-def _score(
+def score(
     experiment: Experiment, states: tuple[Any, ...], candidates: Population
 ) -> tuple[Array, tuple[Any, ...], list[Report]]:
     """Scores [N, M] for kept and new together, with the objectives' next states and their reports."""

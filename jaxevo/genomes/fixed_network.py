@@ -36,6 +36,12 @@ class FixedNetwork(Settings):
         counts = jnp.int32(neurons), jnp.int32(len(source))
         return Network(self.inputs, self.outputs, *counts, genes[:neurons], source, target, genes[neurons:])
 
+    def from_table(self, bias: Array, weights: Array) -> Network:
+        """The network with `bias` [neurons] and `weights` [inputs + hidden, neurons]; the outputs come first."""
+        source, target = self._links().T
+        rows = np.where(source < self.inputs, source, source - self.outputs)
+        return self(jnp.concatenate([bias, weights[rows, target - self.inputs]]))
+
     def _links(self) -> np.ndarray:
         inputs, outputs, hidden = np.split(
             np.arange(self.inputs + self.outputs + self.hidden), [self.inputs, self.inputs + self.outputs]

@@ -8,6 +8,9 @@ from jax import Array
 
 from jaxevo.settings import Settings
 
+GAIN = 7
+"""A neuron's value is 1 / (1 + exp(bias − GAIN · Σ weight · source))."""
+
 MOST_NEURONS = 256
 MOST_INPUTS = 2048
 

@@ -8,29 +8,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from jaxevo.errors import InputError
 from jaxevo.genomes.tree import Tree
 from jaxevo.ops.draws import random_shares, random_words
 from jaxevo.protocols import Report
-from jaxevo.settings import NotNegative, Probability, Rule, Settings, is_traced, optional, traceable, whole
+from jaxevo.settings import Bound, NotNegative, Probability, Settings, check_bounds, optional, traceable, whole
 
 MOST_GENES = 10_000_000
-_LARGEST_BOUND = 1e37
-
-
-def _check_bound(name: str, bound: Any) -> Any:
-    if is_traced(bound):
-        return jnp.asarray(bound, jnp.float32)
-    try:
-        values = np.asarray(bound, float)
-    except (TypeError, ValueError):
-        values = np.array(np.nan)
-    if not (np.abs(values) < _LARGEST_BOUND).all():
-        raise InputError(f"{name} must be a finite number, or one for each gene, not {bound!r:.60}")
-    return values.astype(np.float32)
-
-
-Bound = Annotated[Any, Rule(_check_bound)]
 
 
 class Reals(Settings):
@@ -53,16 +36,7 @@ class Reals(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name, bound in (("low", self.low), ("high", self.high)):
-            if bound.shape not in ((), (self.size,)):
-                raise InputError(f"Reals has {self.size} genes, but its {name} has shape {list(bound.shape)}")
-        if not is_traced((self.low, self.high)):
-            low, high = (np.broadcast_to(bound, self.size) for bound in (self.low, self.high))
-            for gene in np.flatnonzero(low > high)[:1]:
-                raise InputError(
-                    f"the bounds of Reals are in the wrong order: for gene {gene},"
-                    f" low is {low[gene]:g} and high is {high[gene]:g}"
-                )
+        check_bounds("Reals", self.low, self.high, self.size, "gene")
 
     @classmethod
     def like(cls, example: Any, low: Any, high: Any, **settings: Any) -> "Reals":

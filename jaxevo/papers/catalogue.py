@@ -14,7 +14,7 @@ from jaxevo.papers.standard import settings as standard
 from jaxevo.tasks.problems import PROBLEMS
 
 _MAKERS: dict[str, Callable[[], Experiment]] = {
-    **{name: partial(variants.experiment, name) for name in variants.VARIANTS},
+    **{name: partial(variants.experiment, name) for name in variants.NAMES},
     **{name: partial(standard.experiment, name) for name in PROBLEMS},
     "monessy": case_study.experiment,
 }

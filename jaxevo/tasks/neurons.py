@@ -8,10 +8,7 @@ import numpy as np
 from jax import Array, lax
 
 from jaxevo import hardware
-from jaxevo.genomes import Network
-
-GAIN = 7
-"""A neuron's value is 1 / (1 + exp(bias − GAIN · Σ weight · source))."""
+from jaxevo.genomes.network import GAIN, Network
 
 _WORD = 32
 _MOST_INPUTS_UNROLLED = 32

@@ -76,6 +76,12 @@ class Plan:
             members.setdefault((structure, forms, digest(describe(experiment.task))), {})[cell] = experiment
         return [Family(str(min(cells)), cells, self.recording, len(members) > 1) for cells in members.values()]
 
+    @property
+    def first_points(self) -> dict[str, Experiment]:
+        """Each variant at the grid's first point."""
+        first = {path: next(iter(axis.values())) for path, axis in self.axes.items()}
+        return {name: with_settings(variant, first) for name, variant in self.variants.items()}
+
     def with_variants_first(self, names: list[str]) -> "Plan":
         """The same plan with the variants `names` in front, in that order."""
         variants = {name: self.variants[name] for name in names} | self.variants

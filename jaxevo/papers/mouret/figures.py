@@ -14,14 +14,14 @@ from jaxevo.analysis.network_plot import draw_network
 from jaxevo.analysis.statistics import SolveTimes
 from jaxevo.genomes import Network
 from jaxevo.papers.mouret.summary import solve_times
-from jaxevo.papers.mouret.variants import VARIANTS, Targets
+from jaxevo.papers.mouret.variants import NAMES, Targets
 from jaxevo.tasks import Maze
 
 RECORDED_SEEDS = 10
 """Figure 1.7 picks its typical run from this many seeds, whose populations are kept."""
 
 _SHOWN_IF_UNSOLVED = 200
-_style = styles_by_order(list(VARIANTS))
+_style = styles_by_order(list(NAMES))
 
 
 def save_paper_figures(results: xr.Dataset, maze: Maze, folder: Path) -> None:

@@ -1,11 +1,11 @@
-"""The paper's six variants and its protocol."""
+"""The paper's six variants and its protocol, and the variant that we recommend."""
 
 from typing import NamedTuple
 
 from jaxevo.algorithms import NSGA2
 from jaxevo.errors import unknown
 from jaxevo.experiment import Experiment
-from jaxevo.genomes import Graph
+from jaxevo.genomes import Graph, Steering
 from jaxevo.objectives import Diversity, Maximize, Novelty
 from jaxevo.protocols import Objective
 from jaxevo.tasks import Maze
@@ -27,6 +27,8 @@ VARIANTS: dict[str, list[Objective]] = {
     "fitness+diversity": [_FITNESS, Diversity()],
     "fitness+diversity+novelty": [_FITNESS, Diversity(), _ARCHIVE_ONLY],
 }
+RECOMMENDED = "recommended"
+NAMES = (*VARIANTS, RECOMMENDED)
 
 
 class Targets(NamedTuple):
@@ -41,7 +43,10 @@ class Targets(NamedTuple):
 
 
 def experiment(variant: str, maze: Maze | None = None, population: int = POPULATION) -> Experiment:
-    """One of the `VARIANTS`, in the paper's maze unless another is given."""
-    if variant not in VARIANTS:
-        raise unknown("variant", variant, VARIANTS)
-    return Experiment(maze or Maze.hard(), Graph(), VARIANTS[variant], NSGA2(population))
+    """One of the `NAMES`, in the paper's maze unless another is given."""
+    if variant not in NAMES:
+        raise unknown("variant", variant, NAMES)
+    maze = maze or Maze.hard()
+    if variant == RECOMMENDED:
+        return Experiment(maze, Steering(), [_FITNESS, Novelty()], NSGA2(population, tournament=24))
+    return Experiment(maze, Graph(), VARIANTS[variant], NSGA2(population))
