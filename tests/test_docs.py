@@ -57,7 +57,7 @@ def test_every_command_line_parses():
 
 
 def test_every_sweep_file_gives_a_plan():
-    for text in [*blocks("toml"), *(path.read_text() for path in ROOT.glob("examples/*.toml"))]:
+    for text in [*blocks("toml"), *(path.read_text() for path in ROOT.glob("*/*.toml") if "public" not in path.name)]:
         Path("sweep.toml").write_text(text)
         arguments = read_sweep_file(Path("sweep.toml"))
         del arguments["out"]

@@ -50,6 +50,7 @@ def test_sizes_are_static_and_rates_are_leaves():
     [
         (lambda: je.NSGA2(0), "NSGA2.population must be a whole number from 2"),
         (lambda: je.NSGA2(20.5), "whole number"),
+        (lambda: je.Novelty(leaves="olderst"), "oldest"),
         (lambda: je.NSGA2(10**9), "1,000,000"),
         (lambda: je.Graph(7, 2, nudge=1.5), "probability"),
         (lambda: je.Graph(7, 2, nudge=float("nan")), "probability"),

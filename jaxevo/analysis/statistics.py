@@ -44,6 +44,11 @@ class SolveTimes(NamedTuple):
         return np.where(self.solved, self.at, self.budget)
 
     @property
+    def spent(self) -> np.ndarray:
+        """The generations evaluated until solved, generation 0 included; all of the budget for the unsolved."""
+        return np.where(self.solved, self.at + 1, self.budget)
+
+    @property
     def censored(self) -> stats.CensoredData:
         return stats.CensoredData(uncensored=self.at[self.solved], right=self.budget[~self.solved] - 1)
 
@@ -81,6 +86,17 @@ def success_rate(times: SolveTimes) -> Interval:
     """The share of runs that were solved, with Wilson's interval."""
     test = stats.binomtest(int(times.solved.sum()), len(times.at))
     return Interval(test.statistic, *test.proportion_ci(method="wilson"))
+
+
+def bootstrap(statistic: Callable[..., Any], *samples: ArrayLike, paired: bool = False) -> Interval:
+    """`statistic(*samples, axis=-1)`, with its percentile interval over seeded resamples of the runs."""
+    resampled = stats.bootstrap(samples, statistic, paired=paired, batch=100, method="percentile", rng=0)
+    return Interval(float(statistic(*samples, axis=-1)), *map(float, resampled.confidence_interval))
+
+
+def mean_ratio(first: np.ndarray, second: np.ndarray) -> Interval:
+    """The mean of `first` over that of `second`."""
+    return bootstrap(lambda above, below, axis: above.mean(axis) / below.mean(axis), first, second)
 
 
 def share_solved(times: SolveTimes, generations: ArrayLike) -> np.ndarray:

@@ -40,7 +40,7 @@ def as_json(measurements: list[Measurement]) -> dict[str, Any]:
         "software": software(),
         "device": jax.devices()[0].device_kind,
         "workers": len(hardware.workers()),
-        **{"rollout_steps_per_second": one.rate for one in measurements if one.work == ROLLOUTS},
+        "rollout_steps_per_second": next((one.rate for one in measurements if one.work == ROLLOUTS), None),
         "measurements": entries,
     }
 

@@ -1,8 +1,8 @@
 """How long things take, with compiling, running and memory apart."""
 
 import statistics
-import time
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import jax
@@ -32,9 +32,9 @@ def time_calls(call: Callable[[], Any], repeats: int) -> tuple[Timing, Any]:
     """How long `call()` takes until its result is there, and that result."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = perf_counter()
         result = jax.block_until_ready(call())
-        times.append(time.perf_counter() - started)
+        times.append(perf_counter() - started)
     return Timing(statistics.median(times), min(times), max(times)), result
 
 

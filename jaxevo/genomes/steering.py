@@ -75,7 +75,7 @@ class Steering(Settings):
     def _network(self, draws: Array) -> Network:
         lasers, usual_reading = self.inputs - _COMPASS, _log_uniform(self.nearest, draws[0])
         # For the bias and each kind of source: how many there are, the share of each, and its value at rest.
-        kinds = [
+        kinds: list[tuple[int, Any, Any]] = [
             (1, _BIAS_SHARE, 0),
             (lasers, jnp.sqrt(3 / max(lasers, 1) / usual_reading), usual_reading),
             (_COMPASS, self.compass, 0),

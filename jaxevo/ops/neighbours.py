@@ -12,6 +12,7 @@ from jax.typing import ArrayLike
 from jaxevo import hardware
 from jaxevo.errors import InputError
 from jaxevo.ops.arrays import as_floats, as_mask, as_rows, divided, ordered_sum
+from jaxevo.ops.sorting import sort_order, unsort
 from jaxevo.settings import Rule, Settings, check_whole, optional, traceable
 
 NO_NEIGHBOUR = 1e30
@@ -20,6 +21,8 @@ NO_NEIGHBOUR = 1e30
 _MOST_BY_INSERTION = 64
 _INSERTION_CHUNK = 64
 _TOP_K_CHUNK = 2048
+_LEAST_FOR_SLABS = 640  # with fewer queries, sorting the points costs more than it saves
+_SLAB_QUERIES = 64
 
 
 Distance = Callable[[Array, Array], Array]
@@ -90,7 +93,10 @@ def _novelty(
     if k == 0 or len(behaviours) == 0:
         return jnp.where(usable, jnp.full_like(behaviours[:, 0], NO_NEIGHBOUR), jnp.nan)
 
-    select = _by_insertion if hardware.on_cpu() and k <= _MOST_BY_INSERTION else _by_top_k
+    if not hardware.on_cpu() or k > _MOST_BY_INSERTION:
+        select = _by_top_k
+    else:
+        select = _by_slabs if gaps.distance is None and len(behaviours) >= _LEAST_FOR_SLABS else _by_insertion
     itself = jnp.arange(len(behaviours), dtype=jnp.int32) if own else jnp.full(len(behaviours), -1, jnp.int32)
     nearest = hardware.in_turn_on_cpu(partial(select, k))(gaps, behaviours.T, itself, points, counts)
 
@@ -135,23 +141,62 @@ def _to_chunk(
     return jnp.where(is_neighbour, gaps.between(queries, points[rows]), jnp.inf)
 
 
+def _inserted(nearest: Array, gaps: Array) -> Array:
+    """The least [k, N], ascending, of `nearest` [k, N] and `gaps` [P, N]."""
+    # Floats that are not negative order as their bits do, and integer min and max need no care for NaN.
+    bits = jnp.dtype(f"int{8 * gaps.dtype.itemsize}")
+
+    def insert(nearest: Array, gap: Array) -> tuple[Array, None]:
+        shifted = jnp.concatenate([jnp.zeros_like(nearest[:1]), nearest[:-1]])
+        return lax.optimization_barrier(jnp.minimum(nearest, jnp.maximum(shifted, gap[None]))), None
+
+    # Two insertions a turn alternate between two buffers, which saves a copy.
+    unroll = 2 if hardware.compiles_loops_whole() else 1
+    return lax.scan(insert, nearest.view(bits), gaps.view(bits), unroll=unroll)[0].view(gaps.dtype)
+
+
 def _by_insertion(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
     """The least gaps [k, N], ascending. Padding after the last point costs nothing."""
-    # Floats that are not negative order as their bits do, and integer min and max need no care for NaN.
-    bits = jnp.dtype(f"int{8 * queries.dtype.itemsize}")
-
-    def insert(nearest: Array, distance: Array) -> tuple[Array, None]:
-        shifted = jnp.concatenate([jnp.zeros_like(nearest[:1]), nearest[:-1]])
-        return lax.optimization_barrier(jnp.minimum(nearest, jnp.maximum(shifted, distance[None]))), None
 
     def merge(chunk: Array, nearest: Array) -> Array:
-        distances = _to_chunk(gaps, queries, itself, points, counts, chunk, _INSERTION_CHUNK).view(bits)
-        # Two insertions a turn alternate between two buffers, which saves a copy.
-        return lax.scan(insert, nearest, distances, unroll=2 if hardware.compiles_loops_whole() else 1)[0]
+        return _inserted(nearest, _to_chunk(gaps, queries, itself, points, counts, chunk, _INSERTION_CHUNK))
 
     last = jnp.max(jnp.arange(len(points), dtype=jnp.int32), where=counts, initial=-1)
-    nothing = jnp.full((k, len(itself)), jnp.inf, queries.dtype).view(bits)
-    return lax.fori_loop(jnp.int32(0), last // _INSERTION_CHUNK + 1, merge, nothing).view(queries.dtype)
+    nothing = jnp.full((k, len(itself)), jnp.inf, queries.dtype)
+    return lax.fori_loop(jnp.int32(0), last // _INSERTION_CHUNK + 1, merge, nothing)
+
+
+def _by_slabs(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
+    """As `_by_insertion`, for many queries and Euclidean gaps.
+
+    With all sorted along one axis, a block of queries searches outwards until that axis alone rules out the rest.
+    """
+    axis, size = jnp.argmax(jnp.ptp(queries, axis=1)), _INSERTION_CHUNK
+    along = jnp.where(counts, points[:, axis], jnp.inf)
+    order = sort_order(along)
+    points, counts, along = points[order], counts[order], along[order]
+    itself = jnp.where(itself < 0, -1, unsort(jnp.arange(len(order), dtype=jnp.int32), order)[itself])
+
+    def search(members: Array) -> Array:
+        block, own = queries[:, members], itself[members]
+
+        def outwards(way: int, chunk: Array, nearest: Array) -> Array:
+            def matters(state: tuple[Array, Array]) -> Array:
+                first = state[0] * size
+                apart = way * (along[first if way > 0 else first + size - 1] - block[axis])
+                return (first >= 0) & (first < len(along)) & (jnp.maximum(apart, 0) ** 2 < state[1][-1]).any()
+
+            def merge(state: tuple[Array, Array]) -> tuple[Array, Array]:
+                return state[0] + way, _inserted(state[1], _to_chunk(gaps, block, own, points, counts, state[0], size))
+
+            return lax.while_loop(matters, merge, (chunk, nearest))[1]
+
+        middle = jnp.searchsorted(along, block[axis, _SLAB_QUERIES // 2]).astype(jnp.int32) // size
+        return outwards(-1, middle - 1, outwards(1, middle, jnp.full((k, _SLAB_QUERIES), jnp.inf, block.dtype))).T
+
+    turns = sort_order(queries[axis])
+    blocks = jnp.pad(turns, (0, -len(turns) % _SLAB_QUERIES), mode="edge").reshape(-1, _SLAB_QUERIES)
+    return unsort(lax.map(search, blocks).reshape(-1, k)[: len(turns)], turns).T
 
 
 def _by_top_k(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:

@@ -91,11 +91,15 @@ def _rank_by_bisection(second: Array, repeats: Array) -> Array:
 def _rank_by_comparison(others: Array, repeats: Array) -> Array:
     """O(N²) time and O(N) memory. `others` [M − 1, N] lacks the first objective, which is in order."""
 
-    def place(row: Array, ranks: Array) -> Array:
-        # Points not yet placed have rank −1, so they raise nobody's.
-        worst = ranks
-        for column in others:
-            worst = jnp.where(column <= column[row], worst, -1)
-        return lax.dynamic_update_index_in_dim(ranks, worst.max() + (~repeats[row]).astype(jnp.int32), row, 0)
+    # Each point raises the ranks of all that it dominates. Unlike a search for its worst dominator, that needs no
+    # reduction, so XLA compiles the loop whole. What it does to points already placed is never read.
+    def place(state: tuple[Array, Array], point: tuple[Array, Array, Array]) -> tuple[tuple[Array, Array], Array]:
+        (least_ranks, previous), (row, values, is_repeat) = state, point
+        rank = jnp.where(is_repeat, previous, least_ranks[row])
+        raised = jnp.maximum(least_ranks, rank + 1)
+        for column, value in zip(others, values, strict=True):
+            raised = jnp.where(column >= value, raised, least_ranks)
+        return (raised, rank), rank
 
-    return lax.fori_loop(0, len(repeats), place, jnp.full(len(repeats), -1, jnp.int32))
+    rows = jnp.arange(len(repeats), dtype=jnp.int32)
+    return lax.scan(place, (jnp.zeros_like(rows), jnp.int32(0)), (rows, others.T, repeats))[1]

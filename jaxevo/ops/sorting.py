@@ -6,7 +6,8 @@ from jax import Array, lax
 from jaxevo import hardware
 
 _MOST_BY_COUNTING = 768
-_CHUNK = 16
+_LANES = 16
+_ROWS_A_TURN = 4
 
 
 def sort_order(*keys: Array) -> Array:
@@ -23,18 +24,21 @@ def _places_by_counting(keys: tuple[Array, ...]) -> Array:
     count = len(keys[0])
     # Padding sorts last, so it changes nobody's place.
     keys = tuple(
-        jnp.pad(key, (0, -count % _CHUNK), constant_values=key.dtype.type(jnp.iinfo(key.dtype).max)) for key in keys
+        jnp.pad(key, (0, -count % _LANES), constant_values=key.dtype.type(jnp.iinfo(key.dtype).max)) for key in keys
     )
     rows = jnp.arange(len(keys[0]), dtype=jnp.int32)
 
-    def count_chunk(places: Array, chunk: tuple[Array, ...]) -> tuple[Array, None]:
-        before = chunk[-1][:, None] < rows[None]
-        for others, own in reversed(list(zip(chunk, keys, strict=False))):
-            before = (others[:, None] < own[None]) | ((others[:, None] == own[None]) & before)
-        return places + before.sum(axis=0, dtype=jnp.int32), None
+    # A few rows a turn, added one by one: with a reduction in it XLA would not compile the loop whole.
+    def count_rows(places: Array, chunk: tuple[Array, ...]) -> tuple[Array, None]:
+        for *others, row in zip(*chunk, strict=True):
+            before = row < rows
+            for other, own in zip(reversed(others), reversed(keys), strict=True):
+                before = (other < own) | ((other == own) & before)
+            places += before.astype(jnp.int32)
+        return places, None
 
-    chunks = tuple(key.reshape(-1, _CHUNK) for key in (*keys, rows))
-    return lax.scan(count_chunk, jnp.zeros_like(rows), chunks)[0][:count]
+    chunks = tuple(key.reshape(-1, _ROWS_A_TURN) for key in (*keys, rows))
+    return lax.scan(count_rows, jnp.zeros_like(rows), chunks)[0][:count]
 
 
 def mean_ranks(values: Array) -> Array:

@@ -94,14 +94,17 @@ def _run_in_blocks(world: World, networks: Network, keys: Array | None, samples:
     live = jax.vmap(neurons.live_neurons)(networks)
     sizes = neurons.count(live.T)
     widths = [*(width for width in _WIDTHS if networks.outputs <= width < capacity), capacity]
-    branches = [
-        partial(_run_block, ends=(networks.inputs, networks.outputs), width=width, samples=samples) for width in widths
-    ]
+    kinds = [(width, not hardware.on_cpu()) for width in widths] + [(capacity, False)] * (not hardware.on_cpu())
+    run = partial(_run_block, ends=(networks.inputs, networks.outputs), samples=samples)
+    branches = [partial(run, width=width, in_bytes=in_bytes) for width, in_bytes in kinds]
 
     def run_block(members: Array) -> Outcomes:
-        narrowest = (sizes[members[-1]] > jnp.array(widths, jnp.int32)).sum()
+        branch = (sizes[members[-1]] > jnp.array(widths, jnp.int32)).sum()
         entries = jax.vmap(neurons.entries)(networks[members], live[members])
-        return lax.switch(narrowest, branches, world, entries, None if keys is None else keys[members])
+        if not hardware.on_cpu():
+            # An accelerator reads every weight from memory at each step, so their size bounds its rate.
+            branch = jnp.where(neurons.fit_bytes(entries), branch, len(widths))
+        return lax.switch(branch, branches, world, entries, None if keys is None else keys[members])
 
     # Padding goes first, where it joins the cheapest block.
     order, block = jnp.argsort(sizes).astype(jnp.int32), _block_size(robots, (networks.inputs + capacity) * capacity)
@@ -118,12 +121,18 @@ def _block_size(robots: int, weights: int) -> int:
     return -(-robots // (blocks * _LANES)) * _LANES
 
 
-@partial(jax.jit, static_argnames=("ends", "width", "samples"))
+@partial(jax.jit, static_argnames=("ends", "width", "in_bytes", "samples"))
 def _run_block(
-    world: World, entries: neurons.Entries, keys: Array | None, ends: tuple[int, int], width: int, samples: int
+    world: World,
+    entries: neurons.Entries,
+    keys: Array | None,
+    ends: tuple[int, int],
+    width: int,
+    in_bytes: bool,
+    samples: int,
 ) -> Outcomes:
     robots, outputs = len(entries.value), ends[1]
-    wiring = neurons.wire(entries, *ends, width)
+    wiring = neurons.wire(entries, *ends, width, in_bytes)
     # Each step writes to the next sample that is due, so the last write to a sample is the right one.
     due = jnp.asarray((np.arange(1, world.steps + 1) * samples - 1) // world.steps, jnp.int32)
 

@@ -11,6 +11,7 @@ from jaxevo import hardware
 from jaxevo.genomes.network import GAIN, Network
 
 _WORD = 32
+_BYTE_UNIT = 0.25
 _MOST_INPUTS_UNROLLED = 32
 
 
@@ -23,10 +24,10 @@ class Entries(NamedTuple):
 
 
 class Wiring(NamedTuple):
-    """A block of networks with W neurons each, outputs first, scaled for `update`."""
+    """A block of networks with W neurons each, outputs first, scaled for `update`, as float32 or int8."""
 
-    weights: Array  # float32[inputs + W − outputs, W, robots]; the sources are inputs, then hidden neurons
-    bias: Array  # float32[W, robots]
+    weights: Array  # [inputs + W − outputs, W, robots]; the sources are inputs, then hidden neurons
+    bias: Array  # [W, robots]
 
 
 def live_neurons(network: Network) -> Array:
@@ -56,12 +57,17 @@ def contains(live: Array, neurons: Array) -> Array:
     return ((_bit(neurons, len(live)) & live[:, None]) != 0).any(axis=0)
 
 
-def wire(entries: Entries, inputs: int, outputs: int, width: int) -> Wiring:
+def fit_bytes(entries: Entries) -> Array:
+    """Whether a byte holds each of the entries exactly, as it does for all of a `Graph`'s."""
+    return (_as_bytes(entries.value).astype(jnp.float32) * _BYTE_UNIT == entries.value).all()
+
+
+def wire(entries: Entries, inputs: int, outputs: int, width: int, in_bytes: bool) -> Wiring:
     """The dense form of a block of networks, none of which has more than `width` live neurons."""
-    robots = len(entries.value)
-    table = jnp.zeros((1 + inputs + width - outputs, width, robots), jnp.float32)
-    lanes = jnp.arange(robots, dtype=jnp.int32)[:, None]
-    table = table.at[entries.row, entries.column, lanes].set(entries.value, mode="drop", wrap_negative_indices=False)
+    values = _as_bytes(entries.value) if in_bytes else entries.value
+    table = jnp.zeros((1 + inputs + width - outputs, width, len(values)), values.dtype)
+    lanes = jnp.arange(len(values), dtype=jnp.int32)[:, None]
+    table = table.at[entries.row, entries.column, lanes].set(values, mode="drop", wrap_negative_indices=False)
     return Wiring(weights=table[1:], bias=table[0])
 
 
@@ -72,9 +78,9 @@ def update(wiring: Wiring, inputs: Sequence[Array] | Array, hidden: Array) -> Ar
     """
 
     def add(drive: Array, source: tuple[Array, Array]) -> tuple[Array, None]:
-        return drive + source[0] * source[1][None], None
+        return drive + _as_floats(source[0]) * source[1][None], None
 
-    drive, looped = wiring.bias, len(inputs) if len(inputs) > _MOST_INPUTS_UNROLLED else 0
+    drive, looped = _as_floats(wiring.bias), len(inputs) if len(inputs) > _MOST_INPUTS_UNROLLED else 0
     if looped:
         drive = lax.scan(add, drive, (wiring.weights[:looped], jnp.asarray(inputs)), unroll=8)[0]
     for source in zip(wiring.weights[looped:], [*inputs[looped:], *hidden], strict=True):
@@ -97,6 +103,14 @@ def entries(network: Network, live: Array) -> Entries:
     used = jnp.concatenate([network.used_neurons, network.used_links & (network.weight != 0)])
     columns = jnp.where(used & contains(live, neurons), slot(neurons), len(network.bias))
     return Entries(rows, columns, jnp.concatenate([-network.bias / 2, GAIN / 2 * network.weight]))
+
+
+def _as_bytes(values: Array) -> Array:
+    return (values / _BYTE_UNIT).astype(jnp.int8)
+
+
+def _as_floats(stored: Array) -> Array:
+    return stored.astype(jnp.float32) * _BYTE_UNIT if stored.dtype == jnp.int8 else stored
 
 
 def _bits_below(neurons: Array, words: int) -> Array:

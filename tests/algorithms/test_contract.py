@@ -13,14 +13,16 @@ GENOMES = {
     "Reals": (je.Reals(5, -1, 1), "crossover"),
     "Bits": (je.Bits(35, je.Reals(5, -1, 1), gray=True), "crossover"),
     "Graph": (je.Graph(2, 1, (3, 4), (5, 6), neuron_capacity=8, link_capacity=12), "nudge"),
+    "Steering": (je.Steering(4, 1, speed=4, compass=1), "least_step"),
 }
 ALGORITHMS = {
     "NSGA2": je.NSGA2(15),
     "Nessy": je.Nessy(15),
+    "MapElites": je.MapElites(15, (3, 3), -1, 2, "value"),
     "RandomSearch": je.RandomSearch(15),
     "ES": je.ES(15, sigma=0.3, start=[-0.4, 0, 0, 0, 0]),
 }
-REFUSED = [("Nessy", "Graph"), ("ES", "Graph"), ("ES", "Bits")]
+REFUSED = [("Nessy", "Graph"), ("ES", "Graph"), ("ES", "Bits"), ("Nessy", "Steering"), ("ES", "Steering")]
 PAIRS = [(a, g) for a in ALGORITHMS for g in GENOMES if (a, g) not in REFUSED]
 
 
@@ -56,8 +58,8 @@ def test_contract(algorithm, genome, compilations):
     assert (runs.history["failed_evaluations"][:, -1] > 0).all()
     on_front = np.asarray(runs.front.outcomes["value"])[np.asarray(runs.front.present)]
     assert len(on_front) >= 3 and not np.isnan(on_front).any()
-    failed = np.isnan(runs.population.outcomes["value"]).any(axis=-1).mean()
-    assert failed <= {"NSGA2": 0, "Nessy": 0.2, "RandomSearch": 0.6, "ES": 0.3}[algorithm]
+    failed = np.isnan(runs.population.outcomes["value"]).any(axis=-1).mean(where=np.asarray(runs.population.present))
+    assert failed <= {"NSGA2": 0, "MapElites": 0, "Nessy": 0.2, "RandomSearch": 0.6, "ES": 0.3}[algorithm]
 
 
 @pytest.mark.parametrize(("algorithm", "genome"), REFUSED)

@@ -60,14 +60,13 @@ def test_ties_break_at_random():
     np.testing.assert_allclose(np.bincount(np.ravel(kept)) / len(KEYS), 0.5, atol=0.05)
 
 
-def test_tournaments_go_by_rank_then_crowding():
+@pytest.mark.parametrize(("size", "wins"), [(1, [1, 1, 1, 1]), (2, [2, 5, 7, 2]), (3, [4, 19, 37, 4])])
+def test_tournaments_go_by_rank_then_crowding(size, wins):
     genes = jnp.arange(4.0)[:, None]
     state = NSGA2State(Population(genes, {}, jnp.ones(4, bool)), jnp.array([1, 0, 0, 1]), jnp.array([9.0, 1, 2, 9]))
     cloning = je.Reals(1, 0, 3, crossover=0, mutations=0)
-    parents = jax.vmap(lambda key: je.NSGA2(4).ask(state, key, cloning)[0])(KEYS)
-    np.testing.assert_allclose(
-        np.bincount(np.ravel(parents).astype(int)) / 8000, np.array([2, 5, 7, 2]) / 16, atol=0.02
-    )
+    parents = jax.vmap(lambda key: je.NSGA2(4, size).ask(state, key, cloning)[0])(KEYS)
+    np.testing.assert_allclose(np.bincount(np.ravel(parents).astype(int)) / 8000, np.array(wins) / 4**size, atol=0.02)
 
 
 @pytest.mark.slow

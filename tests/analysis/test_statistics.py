@@ -63,3 +63,14 @@ def test_solve_times_from_a_sweep_in_either_direction(tmp_path, every, monkeypat
     for variant, target, better in ((0, 3, np.less), (1, 21, np.greater)):
         expected = [next((g for g in kept if better(run[g], target)), NAN) for run in dense[variant]]
         np.testing.assert_array_equal(statistics.solved_at(results, target)[variant], expected)
+
+
+def test_a_ratio_of_means_has_the_interval_of_the_delta_method():
+    first, second = np.random.default_rng(0).exponential([[30], [10]], (2, 2000))
+    ratio = first.mean() / second.mean()
+    margin = 1.96 * ratio * np.hypot(*(sample.std() / sample.mean() for sample in (first, second))) / 2000**0.5
+    np.testing.assert_allclose(statistics.mean_ratio(first, second), [ratio, ratio - margin, ratio + margin], rtol=0.01)
+
+
+def test_a_run_spends_its_first_generation_too():
+    assert statistics.SolveTimes(np.array([0, 4, np.nan]), np.array([1, 9, 9])).spent.tolist() == [1, 5, 9]

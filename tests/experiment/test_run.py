@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import jaxevo as je
+from jaxevo.papers import catalogue
 from jaxevo.papers.mouret import variants
-from tests.helpers import assert_same_bits, assert_same_results, counting_ones, row
+from tests.helpers import assert_same_bits, assert_same_results, counting_ones, row, small_graph
 
 KEY = jax.random.key(0)
 
@@ -23,7 +24,8 @@ def two_bowls(x):
 @pytest.mark.slow
 def test_in_every_variant_a_seed_has_the_same_bits_alone_and_in_any_batch(tmp_path):
     maze = je.Maze.hard(steps=400)
-    experiments = {name: variants.experiment(name, maze, population=40) for name in variants.VARIANTS}
+    experiments = {name: variants.experiment(name, maze, population=40) for name in variants.NAMES}
+    experiments |= {name: experiments[name].replace(genome=small_graph()) for name in variants.VARIANTS}
     alone = je.run(experiments["fitness+diversity+novelty"], jax.random.key(0), 12, record="behaviour")
     first, *others = (
         je.sweep(experiments, size, 12, tmp_path / str(size), batch=size, record="behaviour", progress=False).sel(
@@ -37,8 +39,9 @@ def test_in_every_variant_a_seed_has_the_same_bits_alone_and_in_any_batch(tmp_pa
     assert_same_bits(je.load_best(tmp_path / "50", 0, "fitness+diversity+novelty"), alone.best.individual)
 
 
-def test_a_run_lowers_for_cuda_with_no_loop_on_data_and_no_host_call(accelerator_shapes):
-    experiment = variants.experiment("fitness+diversity+novelty")
+@pytest.mark.parametrize("name", ["fitness+diversity+novelty", "recommended", "monessy", "tnk"])
+def test_a_run_lowers_for_cuda_with_no_loop_on_data_and_no_host_call(name, accelerator_shapes):
+    experiment = catalogue.experiment(name)
     traced = jax.jit(jax.vmap(lambda key: je.run(experiment, key, 5))).trace(jax.random.split(KEY, 4))
     assert "while[" not in str(traced.jaxpr)  # loops of a fixed length are scans
     assert "callback" not in traced.lower(lowering_platforms=("cuda",)).as_text()

@@ -25,10 +25,11 @@ genome = { type = "Graph", initial_hidden = [2, 4], neuron_capacity = 6 }
 
 # The command, saving after every generation, and slowed so that a signal finds it at work.
 DAWDLING = """
-import sys, time
+import signal, sys, time
 from jaxevo.cli import main
 from jaxevo.experiment.sweeps import recorder, worker
 recorder.SAVE_EVERY_SECONDS = worker._CHUNK_SECONDS = 0
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 write = recorder.write_part
 recorder.write_part = lambda *arguments: (write(*arguments), time.sleep(0.01))
 sys.exit(main())

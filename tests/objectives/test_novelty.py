@@ -56,6 +56,13 @@ def test_when_the_archive_is_full_the_oldest_leave_and_are_counted(generations):
     assert (reports[-1]["archive_size"], reports[-1]["archive_evictions"]) == (4, 2)
 
 
+def test_or_else_the_least_novel_leave_once_the_empty_rows_are_taken():
+    objective = Novelty(k=1, capacity=4, leaves="least novel")
+    state, reports = after(objective, [(0, 0), (300, 0), (320, 0)], [(600, 0), (900, 0)])
+    assert sorted(state.behaviours[:, 0].tolist()) == [0, 320, 600, 900]
+    assert (reports[-1]["archive_size"], reports[-1]["archive_evictions"]) == (4, 1)
+
+
 def test_diversity_is_the_mean_distance_to_those_present():
     present = np.array([True, True, True, False])
     scores = Diversity().score(None, np.array([0.0, 3, 9, 50]), present, present)[0]

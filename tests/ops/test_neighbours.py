@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 import jaxevo as je
 from jaxevo import InputError, novelty
-from jaxevo.ops import mean_distance
+from jaxevo.ops import mean_distance, neighbours
 
 
 def test_a_twin_is_a_neighbour_but_oneself_is_not():
@@ -32,9 +32,9 @@ def test_small_distances_far_from_the_origin_survive():
     np.testing.assert_allclose(novelty(np.array([(200, 200), (200.01, 200)])), 0.01, rtol=2e-3)
 
 
-def check_against_scipy(dimensions, k, levels):
+def check_against_scipy(dimensions, k, levels, queries=101):
     rng = np.random.default_rng(k)
-    behaviours, archive = (rng.integers(levels, size=(3, n, dimensions)).astype(np.float32) for n in (101, 2500))
+    behaviours, archive = (rng.integers(levels, size=(3, n, dimensions)).astype(np.float32) for n in (queries, 2500))
     used = np.arange(2500) < np.array([[130], [2500], [777]])
     scores = jax.vmap(lambda b, a, m: novelty(b, a, k, archive_mask=m))(behaviours, archive, used)
     for own, stored, mask, found in zip(behaviours, archive, used, scores, strict=True):
@@ -45,6 +45,24 @@ def check_against_scipy(dimensions, k, levels):
 @pytest.mark.parametrize(("dimensions", "k", "levels"), [(2, 15, 12), (2, 15, 10**5), (1, 1, 500), (7, 100, 3)])
 def test_novelty_agrees_with_scipy(dimensions, k, levels):
     check_against_scipy(dimensions, k, levels)
+
+
+@pytest.mark.parametrize(("dimensions", "k", "levels"), [(2, 15, 12), (2, 15, 10**5), (1, 1, 500), (3, 40, 1)])
+def test_the_novelty_of_a_large_population_agrees_with_scipy(dimensions, k, levels):
+    check_against_scipy(dimensions, k, levels, queries=901)
+
+
+@pytest.mark.parametrize(("archived", "include_population"), [(3, False), (128, False), (0, True), (200, True)])
+def test_searching_in_slabs_gives_the_bits_of_searching_everything(archived, include_population, monkeypatch):
+    rng = np.random.default_rng(archived)
+    behaviours, archive = (rng.standard_cauchy((count, 2)).astype(np.float32) for count in (704, archived))
+    behaviours[::50] = np.nan
+    arguments = behaviours, archive, 15, rng.random(704) < 0.8
+    in_slabs = novelty(*arguments, include_population=include_population)
+    jax.clear_caches()
+    monkeypatch.setattr(neighbours, "_LEAST_FOR_SLABS", np.inf)
+    np.testing.assert_array_equal(in_slabs, novelty(*arguments, include_population=include_population))
+    jax.clear_caches()
 
 
 def test_novelty_agrees_with_scipy_when_shaped_for_an_accelerator(accelerator_shapes):

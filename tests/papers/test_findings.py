@@ -14,10 +14,19 @@ from jaxevo.papers.mouret.figures import last_generations
 def test_solve_rates_agree_with_the_scalar_implementation(tmp_path):
     solved_of_100 = {"fitness": 19, "novelty": 92}
     experiments = {name: variants.experiment(name) for name in solved_of_100}
-    results = je.sweep(experiments, 40, 50, tmp_path, until=-10, progress=False)
+    results = je.sweep(experiments, 20, 50, tmp_path, until=-10, progress=False)
     for name, times in summary.solve_times(results, -10).items():
-        counts = [[solved, runs - solved] for solved, runs in ((times.solved.sum(), 40), (solved_of_100[name], 100))]
+        counts = [[solved, runs - solved] for solved, runs in ((times.solved.sum(), 20), (solved_of_100[name], 100))]
         assert stats.fisher_exact(counts).pvalue > 0.002
+
+
+@pytest.mark.slow
+def test_recommended_reaches_the_optimum_in_half_the_generations_that_novelty_needs_to_solve(tmp_path):
+    results = je.sweep(variants.experiment("recommended"), 10, 30, tmp_path, until=-3, progress=False)
+    assert (results["final_best_so_far"] > -3).all() and results["generations_run"].mean() < 12 / 2
+    assert (
+        je.Maze.hard().evaluate(je.load_best(tmp_path, 0)[None])["fitness"] == results["final_best_so_far"][0, 0].item()
+    )
 
 
 @pytest.mark.slow

@@ -67,6 +67,12 @@ def test_nested_vmaps_over_worlds_and_networks(robots):
 
 
 def test_the_accelerators_shapes_give_the_same_ends(robots, request):
-    expected = MAZE.evaluate(robots)
+    # A Graph's weights are stored as bytes there, and these others cannot be.
+    batches = [robots, robots.replace(weight=robots.weight * 1.01), robots.replace(weight=robots.weight * 64)]
+    expected = list(map(MAZE.evaluate, batches))
     request.getfixturevalue("accelerator_shapes")
-    assert_same_bits(MAZE.evaluate(robots), expected)
+    assert_same_bits(list(map(MAZE.evaluate, batches)), expected)
+
+
+def test_a_graphs_weights_fit_bytes(robots):
+    assert neurons.fit_bytes(jax.vmap(lambda one: neurons.entries(one, neurons.live_neurons(one)))(robots))

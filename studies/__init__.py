@@ -1,0 +1,1 @@
+"""The studies behind docs/claims.md. `make claims` runs their sweeps, and then this package."""
