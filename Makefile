@@ -10,7 +10,7 @@ PYTHON ?= $(shell for python in $(CANDIDATES); do $$python -c '$(PROBE)' 2>/dev/
 
 QUICK = tests/ops tests/objectives tests/tasks/maze/test_bitmap.py tests/tasks/lucifer tests/algorithms/test_es.py
 
-.PHONY: run test quick-test lint benchmarks figures
+.PHONY: run test quick-test lint benchmarks figures claims
 
 run: $(VENV)/.has-jaxevo
 	$(BIN)/jaxevo maze
@@ -42,6 +42,10 @@ figures: $(VENV)/.has-jaxevo
 	cp runs/monessy-compared/figures/* figures/monessy
 	cp runs/monessy-compared/summary.json runs/published/monessy
 	cp runs/lucifer-figures/demo/filter-*.png runs/lucifer-figures/paper/figures/* figures/lucifer
+
+claims: $(VENV)/.has-jaxevo
+	for file in studies/*.toml; do $(BIN)/jaxevo sweep $$file --out runs/$${file%.toml} || exit; done
+	$(BIN)/python -m studies
 
 $(BIN)/pip:
 	"$(or $(PYTHON),$(error jaxevo needs Python 3.11 or newer, with its venv module))" -m venv $(VENV)

@@ -6,7 +6,7 @@ import jax
 
 from benchmarks.measuring import CORES
 
-NAMES = ["maze", "worlds", "ops", "optimisation", "monessy", "lucifer", "sweeps", "quality"]
+NAMES = ["maze", "worlds", "ops", "optimisation", "monessy", "lucifer", "sweeps", "interfaces", "quality"]
 
 if __name__ == "__main__":
     print(f"jax {jax.__version__}, Python {platform.python_version()}, {platform.machine()}, {CORES} cores\n")

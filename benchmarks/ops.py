@@ -18,9 +18,9 @@ def ranking(count, objectives, batch):
     return seconds(ours, jax.device_put(points)) / batch, peer / batch
 
 
-def novelty(archived):
+def novelty(queries, archived):
     rng = np.random.default_rng(0)
-    behaviours, archive = (500 * rng.random((count, 2), np.float32) for count in (400, archived))
+    behaviours, archive = (500 * rng.random((count, 2), np.float32) for count in (queries, archived))
 
     def by_tree():
         return cKDTree(np.concatenate([behaviours, archive])).query(behaviours, 16)[0][:, 1:].mean(axis=1)
@@ -32,7 +32,8 @@ def novelty(archived):
 def all_times():
     shapes = [(400, 2, 64), (400, 3, 64), (400, 5, 64), (100_000, 2, 1), (20_000, 3, 1)]
     times = {f"ranking {shape[0]:,} × {shape[1]} (moocore)": ranking(*shape) for shape in shapes}
-    return times | {f"novelty of 400 among {size:,} (cKDTree)": novelty(size) for size in (2048, 100_000)}
+    sizes = [(400, 2048), (400, 100_000), (4000, 20_000)]
+    return times | {"novelty of {:,} among {:,} (cKDTree)".format(*size): novelty(*size) for size in sizes}
 
 
 def tables():

@@ -1,13 +1,17 @@
-"""NSGA-II on ZDT1, beside pygmo and pymoo."""
+"""NSGA-II on ZDT1, beside pygmo, pymoo, QDax and EvoX."""
+
+from functools import partial
 
 import moocore
 import numpy as np
 import pygmo
 
 import jaxevo as je
-from benchmarks.measuring import many_runs, on_cores, seconds, sweep_seconds
+from benchmarks.measuring import on_cores, sweep_seconds
+from benchmarks.peers import run_peer
 from benchmarks.quality import pymoo_population
 from jaxevo.analysis.tables import Table
+from jaxevo.experiment.timing import time_calls, time_runs
 
 POPULATION, GENERATIONS, SEEDS = 100, 250, 32
 
@@ -18,27 +22,32 @@ def pygmo_population(seed):
     return search.evolve(pygmo.population(pygmo.zdt(1, 30), POPULATION, seed=seed)).get_f()
 
 
-def measured(populations):
-    """The seconds for each run, and the median hypervolume, of a function that gives the last populations."""
-    volumes = [moocore.hypervolume(values, ref=(1.1, 1.1)) for values in np.asarray(populations())]
-    return seconds(populations, repeats=1) / len(volumes), np.median(volumes)
+def summary(seconds_a_run, populations):
+    return seconds_a_run, np.median([moocore.hypervolume(np.asarray(values), ref=(1.1, 1.1)) for values in populations])
+
+
+def in_a_loop(last_population, seeds):
+    timing, populations = time_calls(lambda: list(map(last_population, range(seeds))), 1)
+    return summary(timing.seconds / seeds, populations)
+
+
+def ours(experiment):
+    timing, runs = time_runs(experiment, SEEDS, GENERATIONS, repeats=3)
+    return summary(timing.seconds / SEEDS, runs.population.outcomes["value"])
 
 
 def all_results():
     zdt1 = je.problem("zdt1")
     plain = je.Experiment(zdt1.task, zdt1.genome, [je.Minimize()], je.NSGA2(POPULATION))
-
-    def ours(experiment):
-        runs = many_runs(experiment, SEEDS, GENERATIONS)[1]
-        return measured(lambda: runs().population.outcomes["value"])
-
-    results = {
-        "pygmo": measured(lambda: [pygmo_population(seed) for seed in range(SEEDS)]),
-        "pymoo": measured(lambda: [pymoo_population("zdt1", seed) for seed in range(3)]),
-        "jit and vmap": ours(plain),
+    return {
+        "pygmo": in_a_loop(pygmo_population, SEEDS),
         "jit and vmap, keeping no front (as the peers)": ours(plain.replace(front_capacity=0)),
+        "jit and vmap": ours(plain),
+        "sweep": (sweep_seconds(plain, 4 * SEEDS, GENERATIONS) / (4 * SEEDS), None),
+        "pymoo": in_a_loop(partial(pymoo_population, "zdt1"), 3),
+        "QDax": summary(*run_peer("qdax_zdt1", POPULATION, GENERATIONS, 8)),
+        "EvoX": summary(*run_peer("evox_zdt1", POPULATION, GENERATIONS, 3)),
     }
-    return results | {"sweep": (sweep_seconds(plain, 4 * SEEDS, GENERATIONS) / (4 * SEEDS), None)}
 
 
 def tables():

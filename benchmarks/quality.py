@@ -11,9 +11,10 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 import jaxevo as je
-from benchmarks.measuring import CORES, many_runs
+from benchmarks.measuring import CORES
 from jaxevo.analysis.statistics import mann_whitney
 from jaxevo.analysis.tables import Table, p_value
+from jaxevo.experiment.timing import time_runs
 from jaxevo.papers.standard.settings import GENERATIONS, POPULATION, experiment
 
 PROBLEMS = ["zdt1", "zdt2", "zdt3", "zdt4", "zdt6", "dtlz1", "dtlz2", "tnk"]
@@ -33,7 +34,9 @@ def tables():
         for name in PROBLEMS:
             populations = pool.map(partial(pymoo_population, name), range(SEEDS))
             peer = [moocore.hypervolume(values, ref=je.problem(name).reference) for values in populations]
-            ours = np.asarray(many_runs(experiment(name), SEEDS, GENERATIONS)[1]().history["hypervolume"][:, -1])
+            ours = np.asarray(
+                time_runs(experiment(name), SEEDS, GENERATIONS, repeats=1)[1].history["hypervolume"][:, -1]
+            )
             rows.append(
                 [name, f"{np.median(ours):.4f}", f"{np.median(peer):.4f}", p_value(mann_whitney(ours, peer)[0])]
             )

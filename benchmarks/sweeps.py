@@ -1,7 +1,8 @@
 """What a sweep's batching, writing and loading cost, and what it gains from more cores."""
 
-from benchmarks.measuring import CORES, many_runs, on_cores, seconds, sweep_seconds
+from benchmarks.measuring import CORES, on_cores, sweep_seconds
 from jaxevo.analysis.tables import Table
+from jaxevo.experiment.timing import time_runs
 from jaxevo.papers import catalogue
 
 # The experiment, its generations, the seeds of the sweep, and the batches at which to try the bare computation.
@@ -9,8 +10,7 @@ STUDIES = [("novelty", 50, 40, (10, 40)), ("zdt1", 250, 256, (16, 64)), ("moness
 
 
 def bare_rate(name, generations, batches):
-    runs = {batch: many_runs(catalogue.experiment(name), batch, generations)[1] for batch in batches}
-    return max(batch / seconds(function, repeats=1) for batch, function in runs.items())
+    return max(batch / time_runs(catalogue.experiment(name), batch, generations, 1)[0].seconds for batch in batches)
 
 
 def sweep_rate(name, generations, seeds):

@@ -120,6 +120,7 @@ STUDIES = {
     "constants": partial(plain, "constants", (10,)),
     "readings": partial(plain, "readings", (10,)),
     "harder-worlds": partial(plain, "harder-worlds", (10, 3)),
+    "slow-robot": partial(plain, "slow-robot", (10, 3)),
     "fine-tuning": partial(plain, "fine-tuning", (0.03, 0.3, 3)),
     "good-guides": partial(plain, "good-guides", (10,)),
     "archives": archives,

@@ -7,13 +7,15 @@ import sys
 import timeit
 
 import jax
-from kheperax.tasks.config import KheperaxConfig
-from kheperax.tasks.main import KheperaxTask
 
 DEVICES = int(sys.argv[1])
+jax.config.update("jax_num_cpu_devices", DEVICES)
 
 
 def rate(robots):
+    from kheperax.tasks.config import KheperaxConfig  # it starts JAX, which must know its devices by then
+    from kheperax.tasks.main import KheperaxTask
+
     settings, key = KheperaxConfig.get_default(), jax.random.PRNGKey(0)
     world, network, scoring = KheperaxTask.create_default_task(settings, random_key=key)
     blank = jax.numpy.zeros(world.observation_size)

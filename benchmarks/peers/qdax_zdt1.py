@@ -20,11 +20,14 @@ def minus_zdt1(x, _key):
 
 
 def last_population(key):
-    mutation = partial(polynomial_mutation, proportion_to_mutate=0.1, eta=1.0, minval=0.0, maxval=1.0)
+    mutation = partial(polynomial_mutation, proportion_to_mutate=0.1, eta=20.0, minval=0.0, maxval=1.0)
     crossover = partial(polynomial_crossover, proportion_var_to_change=0.5)
-    search = NSGA2(minus_zdt1, MixingEmitter(mutation, crossover, 0.5, POPULATION), lambda _: {})
+    search = NSGA2(minus_zdt1, MixingEmitter(mutation, crossover, 0.3, POPULATION), lambda _: {})
     keys = jax.random.split(key, 3)
-    repertoire, state, _ = search.init(jax.random.uniform(keys[0], (POPULATION, 30)), POPULATION, keys[1])
+    first = jax.random.uniform(keys[0], (POPULATION, 30))
+    repertoire, state, _ = search.init(first, POPULATION, keys[1])
+    # Its init leaves a placeholder of infinite cost, which spoils all crowding distances from then on.
+    repertoire = repertoire.replace(genotypes=first, fitnesses=minus_zdt1(first, None)[0])
     return -jax.lax.scan(search.scan_update, (repertoire, state, keys[2]), length=GENERATIONS - 1)[0][0].fitnesses
 
 
