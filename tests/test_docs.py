@@ -74,7 +74,7 @@ def test_the_formats_examples_load():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", PAGES[page].read_text()):
+    for target, anchor in re.findall(r"\](?:\(|: (?=\.\./))(?!https:)([^)#\s]*)#?([^)\s]*)", PAGES[page].read_text()):
         path = PAGES[page].parent / target if target else PAGES[page]
         assert path.exists(), target
         if anchor:

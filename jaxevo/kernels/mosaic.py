@@ -74,7 +74,7 @@ def take(table: Ref, rows: Array) -> Array:
     from jax.extend.mlir.dialects import memref
 
     layout = mosaic_gpu.Layout.WG_STRIDED((THREADS,), vec_size=1)
-    result = mosaic_gpu.ShapeDtypeStruct((THREADS,), jnp.float32, layout=layout)
+    result = mosaic_gpu.ShapeDtypeStruct((THREADS,), table.dtype, layout=layout)
 
     @mosaic_gpu.inline_mgpu(arg_types=(mosaic_gpu.RefType(), layout), return_type=result)
     def load(_: Any, table: Ref, rows: Any) -> Any:

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jax.extend.core import Literal
+from jax.extend.core import Var
 
 _FOLDS = {"reduce_max": lax.max, "reduce_min": lax.min, "reduce_and": lax.bitwise_and, "reduce_or": lax.bitwise_or}
 _MOVES: dict[str, Callable[..., Any]] = {
@@ -80,7 +80,7 @@ def _follow(traced: Any, *arguments: np.ndarray) -> list[np.ndarray]:
     arrays = dict(zip(traced.jaxpr.invars, arguments, strict=True))
 
     def read(atom: Any) -> np.ndarray:
-        return np.array(_constant(atom.aval.dtype.type(atom.val))) if isinstance(atom, Literal) else arrays[atom]
+        return arrays[atom] if isinstance(atom, Var) else np.array(_constant(atom.aval.dtype.type(atom.val)))
 
     for equation in traced.jaxpr.eqns:
         name, operands, options = equation.primitive.name, list(map(read, equation.invars)), equation.params
