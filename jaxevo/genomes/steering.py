@@ -9,7 +9,7 @@ from jax import Array
 from jaxevo.errors import InputError
 from jaxevo.genomes.fixed_network import FixedNetwork
 from jaxevo.genomes.network import GAIN, MOST_INPUTS, Network
-from jaxevo.ops.arrays import ordered_sum
+from jaxevo.ops.arrays import ordered_sum, product
 from jaxevo.ops.draws import random_shares
 from jaxevo.protocols import Report
 from jaxevo.settings import NotNegative, Number, Settings, number, optional, whole
@@ -60,8 +60,8 @@ class Steering(Settings):
             step, new = _log_uniform(self.least_step, draws[0]), self._network(draws[1:])
             # Keeping this much of the parent keeps the weights' spread, however many generations pass.
             kept = jnp.sqrt(jnp.maximum(1 - step**2, 0))
-            bias = usual.bias + kept * (parent.bias - usual.bias) + step * (new.bias - usual.bias)
-            return parent.replace(bias=bias, weight=kept * parent.weight + step * new.weight)
+            bias = usual.bias + product(kept, parent.bias - usual.bias) + product(step, new.bias - usual.bias)
+            return parent.replace(bias=bias, weight=product(kept, parent.weight) + product(step, new.weight))
 
         return jax.vmap(mutate)(parents, random_shares(key, len(parents.links), 1 + self._draws)), {}
 
@@ -85,8 +85,8 @@ class Steering(Settings):
             jnp.concatenate([jnp.full((kind[0], 1), kind[column], jnp.float32) for kind in kinds]) for column in (1, 2)
         )
         scales = jnp.array([[self.speed, self.turn, *[self.memory] * self.hidden]], jnp.float32)
-        terms = (2 * draws[1:].reshape(len(shares), -1) - 1) * shares * scales
-        offsets = (terms[0] - ordered_sum(terms * at_rest)).at[0].add(self.forward)
+        terms = product((2 * draws[1:].reshape(len(shares), -1) - 1) * shares, scales)
+        offsets = (terms[0] - ordered_sum(product(terms, at_rest))).at[0].add(self.forward)
         speed, turn, hidden = jnp.split(terms.at[0].set(offsets), [1, 2], axis=1)
         table = jnp.concatenate([speed - turn, speed + turn, hidden], axis=1)
         return FixedNetwork(self.inputs, 2, self.hidden, recurrent=True).from_table(-table[0], table[1:] / GAIN)

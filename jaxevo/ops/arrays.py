@@ -1,7 +1,7 @@
 """Argument checks and sums that the operations share."""
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from jaxevo.errors import InputError
@@ -45,6 +45,11 @@ def ordered_sum(values: Array) -> Array:
 def ordered_mean(values: Array) -> Array:
     """The mean over the first axis, in a fixed order."""
     return divided(ordered_sum(values), len(values))
+
+
+def product(first: Array, second: Array) -> Array:
+    """A float32 product that is rounded before it joins a sum. Which product XLA fuses in varies with the batch."""
+    return lax.reduce_precision(first * second, exponent_bits=8, mantissa_bits=22)
 
 
 def divided(values: Array, by: Array | int) -> Array:
