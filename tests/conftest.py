@@ -19,6 +19,16 @@ def free_compiled_programs():
     jax.clear_caches()
 
 
+@pytest.fixture(scope="module")
+def quick_compiling():
+    """Compile in half the time, here and in child processes. For modules that check neither rounding nor much work."""
+    jax.config.update("jax_disable_most_optimizations", True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+        yield
+    jax.config.update("jax_disable_most_optimizations", False)
+
+
 @pytest.fixture
 def accelerator_shapes(monkeypatch):
     """Shape programs as for a GPU, though they run here."""

@@ -8,6 +8,8 @@ import jaxevo as je
 from jaxevo import files
 from tests.helpers import output_of, python
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 
 def test_importing_starts_nothing_and_changes_no_setting():
     script = """

@@ -7,6 +7,8 @@ import jaxevo as je
 from jaxevo.algorithms.map_elites import MapElitesState
 from jaxevo.protocols import Population
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KEY = jax.random.key(0)
 GRID = je.MapElites(20, cells=(3, 4), low=(-1, 0), high=(2, 1))
 

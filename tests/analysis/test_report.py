@@ -11,6 +11,8 @@ from jaxevo.analysis.groups import groups_of, quartiles
 from jaxevo.analysis.report import write_report
 from tests.helpers import counting_ones
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 NAMES = ["<script>alert(1)</script>", "=SUM(A1) $\\frac{$ 5% & _x", '_quiet, "one"']
 
 

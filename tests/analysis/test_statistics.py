@@ -8,6 +8,8 @@ from jaxevo.analysis import statistics
 from jaxevo.analysis.statistics import SolveTimes
 from tests.helpers import counting_ones
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 NAN = np.nan
 
 

@@ -9,6 +9,8 @@ from PIL import Image
 import jaxevo as je
 from tests.helpers import REFERENCE, contents
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 CASE = REFERENCE["cases"][1]
 
 

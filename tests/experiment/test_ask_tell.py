@@ -7,6 +7,8 @@ import pytest
 import jaxevo as je
 from tests.helpers import assert_same_bits, counting_ones
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KEY = jax.random.key(0)
 
 

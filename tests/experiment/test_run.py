@@ -35,7 +35,9 @@ def test_in_every_variant_a_seed_has_the_same_bits_alone_and_in_any_batch(tmp_pa
     )
     for other in others:
         assert_same_results(other, first)
-    np.testing.assert_array_equal(first["behaviour"].sel(variant="fitness+diversity+novelty"), alone.history["behaviour"])
+    np.testing.assert_array_equal(
+        first["behaviour"].sel(variant="fitness+diversity+novelty"), alone.history["behaviour"]
+    )
     assert_same_bits(je.load_best(tmp_path / "50", 0, "fitness+diversity+novelty"), alone.best.individual)
 
 

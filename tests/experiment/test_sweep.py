@@ -17,6 +17,8 @@ from jaxevo.experiment.sweeps.family import Family
 from jaxevo.papers.mouret import variants
 from tests.helpers import ROOT, assert_same_bits, assert_same_results, contents, counting_ones, small_graph
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 ONES = counting_ones()
 
 

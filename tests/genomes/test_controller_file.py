@@ -5,6 +5,8 @@ import pytest
 
 from jaxevo import Graph, InputError, load_controller, save_controller
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 GOOD = {"inputs": 7, "outputs": 2, "bias": [0.5, -1, 2], "links": [[0, 9, 1.5], [9, 7, -0.3]]}
 
 

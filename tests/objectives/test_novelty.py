@@ -4,6 +4,8 @@ import pytest
 
 from jaxevo import Diversity, Novelty
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 POINT = jax.ShapeDtypeStruct((2,), np.float32)
 score = jax.jit(Novelty.score)
 

@@ -6,6 +6,8 @@ import jaxevo as je
 from jaxevo.experiment.sweeps.describe import describe
 from jaxevo.papers.sweep_file import read_sweep_file
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 HEAD = "seeds = 2\ngenerations = 3\n"
 FULL = (
     HEAD

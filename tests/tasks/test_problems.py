@@ -7,6 +7,8 @@ from pymoo.problems import get_problem
 
 import jaxevo as je
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KEY = jax.random.key(0)
 IN_PYMOO = {
     "zdt1": {},
