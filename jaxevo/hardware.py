@@ -29,13 +29,6 @@ def compiles_loops_whole() -> bool:
     return on_cpu() and jax.__version_info__ >= (0, 12)
 
 
-def has_kernels() -> bool:
-    """Whether the hottest loops run as kernels of our own: on Hopper GPUs, unless JAXEVO_KERNELS is 0."""
-    is_hopper = getattr(jax.default_device.value or jax.local_devices()[0], "compute_capability", None) == "9.0"
-    supported = is_hopper and jax.__version_info__ >= (0, 11) and not jax.enable_x64.value
-    return supported and os.environ.get("JAXEVO_KERNELS") != "0"
-
-
 def compiler_options() -> dict[str, Any]:
     """The `compiler_options` for your own outermost `jax.jit`: on a CPU they allow 512-bit vectors."""
     return {"xla_cpu_prefer_vector_width": 512} if on_cpu() else {}

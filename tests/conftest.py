@@ -3,7 +3,6 @@ import pytest
 from hypothesis import settings
 
 from jaxevo import hardware
-from tests.kernels import emulation
 
 jax.config.update("jax_numpy_rank_promotion", "raise")
 jax.config.update("jax_numpy_dtype_promotion", "strict")
@@ -34,17 +33,6 @@ def accelerator_shapes(monkeypatch):
     """Shape programs as for a GPU, though they run here."""
     jax.clear_caches()
     monkeypatch.setattr(hardware, "on_cpu", lambda: False)
-    monkeypatch.setattr(hardware, "has_kernels", lambda: False)
-    yield
-    jax.clear_caches()
-
-
-@pytest.fixture
-def kernels(monkeypatch):
-    """Use the GPU's kernels. Where they cannot run, their bodies do, block after block."""
-    if not hardware.has_kernels():
-        emulation.install(monkeypatch)
-    jax.clear_caches()
     yield
     jax.clear_caches()
 

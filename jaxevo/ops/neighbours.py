@@ -1,6 +1,5 @@
 """Distances between behaviours."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
@@ -12,7 +11,6 @@ from jax.typing import ArrayLike
 
 from jaxevo import hardware
 from jaxevo.errors import InputError
-from jaxevo.kernels.fold import fold
 from jaxevo.ops.arrays import as_floats, as_mask, as_rows, divided, ordered_sum
 from jaxevo.ops.sorting import sort_order, unsort
 from jaxevo.settings import Rule, Settings, check_whole, optional, traceable
@@ -25,7 +23,6 @@ _INSERTION_CHUNK = 64
 _TOP_K_CHUNK = 2048
 _LEAST_FOR_SLABS = 640  # with fewer queries, sorting the points costs more than it saves
 _SLAB_QUERIES = 64
-_MOST_COLUMNS_IN_REGISTERS = 32
 
 
 Distance = Callable[[Array, Array], Array]
@@ -51,10 +48,6 @@ class _Gaps(Settings):
             return jnp.where(value > 0, value, 0).reshape(())
 
         return jax.vmap(jax.vmap(gap, (1, None)), (None, 0))(queries, points)
-
-    @property
-    def in_kernel(self) -> bool:
-        return hardware.has_kernels() and self.distance is None and math.prod(self.shape) <= _MOST_COLUMNS_IN_REGISTERS
 
     def distances(self, gaps: Array) -> Array:
         return jnp.sqrt(gaps) if self.distance is None else gaps
@@ -100,9 +93,7 @@ def _novelty(
     if k == 0 or len(behaviours) == 0:
         return jnp.where(usable, jnp.full_like(behaviours[:, 0], NO_NEIGHBOUR), jnp.nan)
 
-    if gaps.in_kernel and k <= _MOST_BY_INSERTION:
-        select = _in_kernel
-    elif not hardware.on_cpu() or k > _MOST_BY_INSERTION:
+    if not hardware.on_cpu() or k > _MOST_BY_INSERTION:
         select = _by_top_k
     else:
         select = _by_slabs if gaps.distance is None and len(behaviours) >= _LEAST_FOR_SLABS else _by_insertion
@@ -133,15 +124,12 @@ def _usable_rows(name: str, points: ArrayLike, mask: ArrayLike | None) -> tuple[
 
 
 def _total_distance(gaps: _Gaps, points: Array, counts: Array) -> Array:
-    def add(total: Array, queries: Array, point: Array) -> Array:
-        return total + jnp.where(point[0] < jnp.inf, gaps.distances(gaps.between(queries, point[None])), 0)
+    def add(total: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
+        point, counted = row
+        return total + jnp.where(counted, gaps.distances(gaps.between(queries, point[None])[0]), 0), None
 
-    queries, points = points.T, jnp.where(counts[:, None], points, jnp.inf)
-    nothing = jnp.zeros_like(queries[:1])
-    if gaps.in_kernel:
-        return fold(add, nothing, queries, points, jnp.int32(len(points)))[0]
-    unroll = 1 if hardware.on_cpu() else 16
-    return lax.scan(lambda total, point: (add(total, queries, point), None), nothing, points, unroll=unroll)[0][0]
+    queries = points.T
+    return lax.scan(add, jnp.zeros_like(queries[0]), (points, counts), unroll=1 if hardware.on_cpu() else 16)[0]
 
 
 def _to_chunk(
@@ -153,23 +141,14 @@ def _to_chunk(
     return jnp.where(is_neighbour, gaps.between(queries, points[rows]), jnp.inf)
 
 
-def _with_one_more(nearest: Array, gap: Array) -> Array:
-    """The least [k, N], ascending, of `nearest` [k, N] and `gap` [N]."""
-    shifted = jnp.concatenate([jnp.zeros_like(nearest[:1]), nearest[:-1]])
-    return jnp.minimum(nearest, jnp.maximum(shifted, gap[None]))
-
-
-def _rows_in_use(counts: Array) -> Array:
-    return jnp.max(jnp.arange(len(counts), dtype=jnp.int32), where=counts, initial=-1) + 1
-
-
 def _inserted(nearest: Array, gaps: Array) -> Array:
     """The least [k, N], ascending, of `nearest` [k, N] and `gaps` [P, N]."""
     # Floats that are not negative order as their bits do, and integer min and max need no care for NaN.
     bits = jnp.dtype(f"int{8 * gaps.dtype.itemsize}")
 
     def insert(nearest: Array, gap: Array) -> tuple[Array, None]:
-        return lax.optimization_barrier(_with_one_more(nearest, gap)), None
+        shifted = jnp.concatenate([jnp.zeros_like(nearest[:1]), nearest[:-1]])
+        return lax.optimization_barrier(jnp.minimum(nearest, jnp.maximum(shifted, gap[None]))), None
 
     # Two insertions a turn alternate between two buffers, which saves a copy.
     unroll = 2 if hardware.compiles_loops_whole() else 1
@@ -182,20 +161,9 @@ def _by_insertion(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Ar
     def merge(chunk: Array, nearest: Array) -> Array:
         return _inserted(nearest, _to_chunk(gaps, queries, itself, points, counts, chunk, _INSERTION_CHUNK))
 
+    last = jnp.max(jnp.arange(len(points), dtype=jnp.int32), where=counts, initial=-1)
     nothing = jnp.full((k, len(itself)), jnp.inf, queries.dtype)
-    return lax.fori_loop(jnp.int32(0), -(-_rows_in_use(counts) // _INSERTION_CHUNK), merge, nothing)
-
-
-def _in_kernel(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:
-    """As `_by_insertion`, with a GPU's thread for each query. Queries and points carry their row as a last number."""
-
-    def insert(nearest: Array, query: Array, point: Array) -> Array:
-        gap = gaps.between(query[:-1], point[:-1][None])[0]
-        return _with_one_more(nearest, jnp.where(query[-1] == point[-1], jnp.inf, gap))
-
-    own = jnp.concatenate([queries, itself[None].astype(jnp.float32)])
-    rows = jnp.column_stack([jnp.where(counts[:, None], points, jnp.inf), jnp.arange(len(points), dtype=jnp.float32)])
-    return fold(insert, jnp.full((k, len(itself)), jnp.inf, jnp.float32), own, rows, _rows_in_use(counts))
+    return lax.fori_loop(jnp.int32(0), last // _INSERTION_CHUNK + 1, merge, nothing)
 
 
 def _by_slabs(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:

@@ -1,7 +1,5 @@
 """Non-dominated sorting."""
 
-from collections.abc import Sequence
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,13 +7,9 @@ from jax import Array, lax
 from jax.typing import ArrayLike
 
 from jaxevo import hardware
-from jaxevo.kernels import mosaic
 from jaxevo.ops.arrays import as_mask, as_rows
-from jaxevo.ops.sorting import as_integers, sort_order, unsort
+from jaxevo.ops.sorting import sort_order, unsort
 from jaxevo.settings import is_traced
-
-_MOST_IN_A_BLOCK = 1024
-_MOST_OBJECTIVES_IN_REGISTERS = 16
 
 
 def pareto_rank(points: ArrayLike, mask: ArrayLike | None = None) -> Array:
@@ -65,8 +59,6 @@ def _ranks_and_repeats(points: Array, usable: Array) -> tuple[Array, Array]:
     repeats = (ordered == jnp.roll(ordered, 1, axis=1)).all(axis=0).at[0].set(False)
     if len(ordered) == 1:
         ranks = jnp.cumsum(~repeats, dtype=jnp.int32) - 1
-    elif hardware.has_kernels() and len(ordered) <= _MOST_OBJECTIVES_IN_REGISTERS:
-        ranks = _rank_in_kernels(ordered[1:], repeats)
     elif len(ordered) == 2 and hardware.on_cpu():
         ranks = _rank_by_bisection(ordered[1], repeats)
     else:
@@ -104,47 +96,10 @@ def _rank_by_comparison(others: Array, repeats: Array) -> Array:
     def place(state: tuple[Array, Array], point: tuple[Array, Array, Array]) -> tuple[tuple[Array, Array], Array]:
         (least_ranks, previous), (row, values, is_repeat) = state, point
         rank = jnp.where(is_repeat, previous, least_ranks[row])
-        return (_raised(least_ranks, others, rank, values), rank), rank
+        raised = jnp.maximum(least_ranks, rank + 1)
+        for column, value in zip(others, values, strict=True):
+            raised = jnp.where(column >= value, raised, least_ranks)
+        return (raised, rank), rank
 
     rows = jnp.arange(len(repeats), dtype=jnp.int32)
     return lax.scan(place, (jnp.zeros_like(rows), jnp.int32(0)), (rows, others.T, repeats))[1]
-
-
-def _rank_in_kernels(others: Array, repeats: Array) -> Array:
-    """As `_rank_by_comparison`, block by block: all earlier points at once, then a kernel for the block's own."""
-    count = len(repeats)
-    size = min(-(-count // mosaic.THREADS) * mosaic.THREADS, _MOST_IN_A_BLOCK)
-    # Equal points share a place. As a further objective, in which a dominator must be better, it keeps them level.
-    others = as_integers(others)
-    points = jnp.pad(jnp.vstack([others, jnp.cumsum(~repeats, dtype=others.dtype)]), ((0, 0), (0, -count % size)))
-    bars = points.at[-1].add(1)
-
-    def rank_block(_: Array, points: mosaic.Ref, bars: mosaic.Ref, least: mosaic.Ref, *refs: mosaic.Ref) -> None:
-        result, ranks = refs
-        columns = [points[column] for column in range(points.shape[0])]
-
-        def place(row: Array, _: None) -> None:
-            ranks[...] = _raised(ranks[...], columns, ranks[row], [bars[column, row] for column in range(len(columns))])
-
-        ranks[...] = least[...]
-        lax.fori_loop(0, min(size, count), place, None)
-        result[...] = ranks[...]
-
-    def add_block(least: Array, first: Array) -> tuple[Array, Array]:
-        block = [lax.dynamic_slice_in_dim(array, first, size, axis=-1) for array in (points, bars, least)]
-        form = jax.ShapeDtypeStruct((size,), jnp.int32)
-        ranks = mosaic.launch(rank_block, 1, block, form, [form], threads_share=True)
-        return jax.vmap(_raised, (None, None, 0, 1))(least, points, ranks, block[1]).max(axis=0), ranks
-
-    firsts = jnp.arange(0, count, size, dtype=jnp.int32)
-    return lax.scan(add_block, jnp.zeros_like(points[0], jnp.int32), firsts)[1].reshape(-1)[:count]
-
-
-def _raised(
-    least_ranks: Array, columns: Sequence[Array] | Array, rank: Array, values: Sequence[Array] | Array
-) -> Array:
-    """`least_ranks` [N], but above `rank` wherever all `columns`, each [N], are at least their `values`."""
-    raised = jnp.maximum(least_ranks, rank + 1)
-    for column, value in zip(columns, values, strict=True):
-        raised = jnp.where(column >= value, raised, least_ranks)
-    return raised

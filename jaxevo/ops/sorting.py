@@ -13,7 +13,7 @@ _ROWS_A_TURN = 4
 def sort_order(*keys: Array) -> Array:
     """The rows, int32[N], in stable lexicographic order of `keys`, each [N]. −0.0 equals 0.0."""
     rows = jnp.arange(len(keys[0]), dtype=jnp.int32)
-    keys = tuple(map(as_integers, keys))
+    keys = tuple(map(_as_integers, keys))
     if len(rows) > _MOST_BY_COUNTING or not hardware.on_cpu():
         return lax.sort((*keys, rows), num_keys=len(keys))[-1]
     return unsort(rows, _places_by_counting(keys))
@@ -60,9 +60,9 @@ def unsort(values: Array, order: Array) -> Array:
     return jnp.zeros_like(values).at[order].set(values, unique_indices=True, mode="promise_in_bounds")
 
 
-def as_integers(key: Array) -> Array:
-    """Integers of at least 32 bits, in the same order as `key`. A NaN goes to one end."""
-    if jnp.issubdtype(key.dtype, jnp.floating):
-        bits = key.view(f"int{8 * key.dtype.itemsize}")
-        key = jnp.where(key == 0, 0, jnp.where(bits < 0, -(bits & jnp.iinfo(bits.dtype).max), bits))
-    return key.astype(jnp.int32) if key.dtype.itemsize < 4 else key
+def _as_integers(key: Array) -> Array:
+    """Integers in the same order as `key`. A NaN goes to one end."""
+    if not jnp.issubdtype(key.dtype, jnp.floating):
+        return key.astype(jnp.int32) if key.dtype.itemsize < 4 else key
+    bits = key.view(f"int{8 * key.dtype.itemsize}")
+    return jnp.where(key == 0, 0, jnp.where(bits < 0, -(bits & jnp.iinfo(bits.dtype).max), bits))

@@ -14,7 +14,7 @@ from jaxevo import hardware
 from jaxevo.errors import InputError
 from jaxevo.genomes import Network
 from jaxevo.protocols import Outcomes
-from jaxevo.tasks import episode_kernel, neurons
+from jaxevo.tasks import neurons
 
 _WIDTHS = (4, 6, 8, 10, 12, 16, 24)
 _MOST_WEIGHTS = 2**29  # in one block
@@ -27,10 +27,6 @@ class World(Protocol):
     @property
     def steps(self) -> int:
         """The longest that an episode lasts."""
-
-    @property
-    def fits_registers(self) -> bool:
-        """Whether a robot is a few floats, with no noise, and a step is short enough to be `spelled_out`."""
 
     def reset(self, robots: int, keys: Array | None) -> Any:
         """The first state. `keys` [robots] are those given to `run_episodes`."""
@@ -72,8 +68,6 @@ def run_episodes(world: World, networks: Network, keys: Array | None = None, sam
 
     @custom_vmap
     def pooled(world: World, robots: tuple[Network, Array | None]) -> Outcomes:
-        if hardware.has_kernels() and world.fits_registers and networks.bias.shape[1] <= episode_kernel.MOST_NEURONS:
-            return episode_kernel.run_in_kernel(world, robots[0], samples)
         return _run_in_blocks(world, *robots, samples)
 
     # A plain vmap would run every branch of the switch over widths, and put the robots on the wrong axis.

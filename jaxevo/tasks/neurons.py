@@ -85,17 +85,8 @@ def update(wiring: Wiring, inputs: Sequence[Array] | Array, hidden: Array) -> Ar
         drive = lax.scan(add, drive, (wiring.weights[:looped], jnp.asarray(inputs)), unroll=8)[0]
     for source in zip(wiring.weights[looped:], [*inputs[looped:], *hidden], strict=True):
         drive = add(drive, source)[0]
-    return activation(drive)
-
-
-def activation(drive: Array) -> Array:
-    """The logistic function of twice the `drive`, through the tanh that XLA computes faster."""
+    # The logistic function, through the tanh that XLA computes faster.
     return 0.5 + 0.5 * jnp.tanh(drive)
-
-
-def scaled(network: Network) -> tuple[Array, Array]:
-    """One network's biases and weights, such that a neuron's drive is its bias plus its weighted sources."""
-    return -network.bias / 2, jnp.where(network.used_links, GAIN / 2 * network.weight, 0)
 
 
 def entries(network: Network, live: Array) -> Entries:
@@ -111,7 +102,7 @@ def entries(network: Network, live: Array) -> Entries:
     neurons = jnp.concatenate([every_neuron, network.target - network.inputs])
     used = jnp.concatenate([network.used_neurons, network.used_links & (network.weight != 0)])
     columns = jnp.where(used & contains(live, neurons), slot(neurons), len(network.bias))
-    return Entries(rows, columns, jnp.concatenate(scaled(network)))
+    return Entries(rows, columns, jnp.concatenate([-network.bias / 2, GAIN / 2 * network.weight]))
 
 
 def _as_bytes(values: Array) -> Array:

@@ -77,8 +77,6 @@ class _Lockstep(Settings):
 
     task: Simulator
 
-    fits_registers: ClassVar[bool] = False
-
     @property
     def steps(self) -> int:
         return self.task.steps

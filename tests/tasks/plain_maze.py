@@ -28,10 +28,7 @@ def path(maze, network):
     neurons, positions = [0.0] * len(biases), [(x, y)]
     for _ in range(maze.steps):
         bearing = math.degrees(math.atan2(goal_y - y, goal_x - x) - heading) % 360
-        ranges = np.broadcast_to(maze.laser_range, len(maze.laser_angles)).tolist()
-        nodes = [
-            laser(walls, x, y, heading + math.radians(a), r) for a, r in zip(maze.laser_angles, ranges, strict=True)
-        ]
+        nodes = [laser(walls, x, y, heading + math.radians(a), float(maze.laser_range)) for a in maze.laser_angles]
         nodes += [float(bearing // 90 == quarter) for quarter in range(4)] + neurons
         drives = [sum(w * nodes[s] for s, t, w in links if t == maze.inputs + i) for i in range(len(biases))]
         neurons = [1 / (1 + math.exp(bias - 7 * drive)) for bias, drive in zip(biases, drives, strict=True)]

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-MOST_LASERS_UNROLLED = 6
+_MOST_LASERS_UNROLLED = 6
 
 
 class Pose(NamedTuple):
@@ -43,7 +43,7 @@ def lasers(walls: Array, pose: Pose, degrees: tuple[float, ...], reach: float) -
         hit = (side1 * side2 <= 0) & (nearness > 1)
         return 1 / jnp.where(hit, nearness, 1).max(axis=0, initial=1)
 
-    if len(degrees) > MOST_LASERS_UNROLLED:
+    if len(degrees) > _MOST_LASERS_UNROLLED:
         return lax.map(reading, rays(pose, degrees))
     return [reading(_turn(pose.cos, pose.sin, math.cos(a), math.sin(a))) for a in map(math.radians, degrees)]
 

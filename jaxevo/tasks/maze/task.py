@@ -21,7 +21,6 @@ from jaxevo.tasks.maze.layouts import LAYOUTS
 MOST_WALLS = 10_000
 MOST_LASERS = 720
 _LARGEST_COORDINATE = 1e6
-_MOST_WALLS_IN_REGISTERS = 48
 
 
 def _check_numbers(name: str, value: Any, wanted: str, shape: tuple[int, ...], most: int) -> Any:
@@ -119,11 +118,6 @@ class Maze(Settings):
     def inputs(self) -> int:
         """How many inputs a network needs: the lasers, then four for the compass."""
         return len(self.laser_angles) + 4
-
-    @property
-    def fits_registers(self) -> bool:
-        has_few_walls = not isinstance(self.walls, Bitmap) and 0 < len(self.walls) <= _MOST_WALLS_IN_REGISTERS
-        return has_few_walls and 0 < len(self.laser_angles) <= rules.MOST_LASERS_UNROLLED
 
     def evaluate(self, individuals: Network, key: Array | None = None) -> Outcomes:
         """Run one episode for each of N networks. The maze has no noise, so `key` is not used."""
