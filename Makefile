@@ -1,25 +1,20 @@
-# Each target sets up a virtual environment first, if there is none. `make PYTHON=python3.12 …` picks the Python.
+# Each target sets up a virtual environment first, if there is none. `make PYTHON=/path/to/python …` picks the Python.
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-# The newest Python that is at least 3.11 and can make a virtual environment. A pyenv shim may exist and yet fail.
-CANDIDATES = python3 $(foreach minor,11 12 13 14 15,python3.$(minor)) \
+# The newest Python that is at least 3.15 and can make a virtual environment. A pyenv shim may exist and yet fail.
+CANDIDATES = python3 $(foreach minor,15 16 17,python3.$(minor)) \
 	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/*/bin/python3)
-PROBE = import ensurepip, ssl, sys; v = sys.version_info; assert v >= (3, 11) and v[3] == "final"; print(v[1], sys.executable)
+PROBE = import ensurepip, ssl, sys; v = sys.version_info; assert v >= (3, 15) and v[3] == "final"; print(v[1], sys.executable)
 PYTHON ?= $(shell for python in $(CANDIDATES); do $$python -c '$(PROBE)' 2>/dev/null; done | sort -n | tail -1 | cut -d' ' -f2-)
 
-QUICK = tests/ops tests/objectives tests/tasks/maze/test_bitmap.py tests/tasks/lucifer tests/algorithms/test_es.py
-
-.PHONY: run test quick-test lint benchmarks figures claims
+.PHONY: run test lint benchmarks figures claims
 
 run: $(VENV)/.has-jaxevo
 	$(BIN)/jaxevo maze
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
-
-quick-test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow" $(QUICK)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
@@ -48,7 +43,7 @@ claims: $(VENV)/.has-jaxevo
 	$(BIN)/python -m studies
 
 $(BIN)/pip:
-	"$(or $(PYTHON),$(error jaxevo needs Python 3.11 or newer, with its venv module))" -m venv $(VENV)
+	"$(or $(PYTHON),$(error jaxevo needs Python 3.15 or newer, with its venv module))" -m venv $(VENV)
 
 $(VENV)/.has-jaxevo: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .

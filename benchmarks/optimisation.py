@@ -4,7 +4,6 @@ from functools import partial
 
 import moocore
 import numpy as np
-import pygmo
 
 import jaxevo as je
 from benchmarks.measuring import on_cores, sweep_seconds
@@ -14,12 +13,6 @@ from jaxevo.analysis.tables import Table
 from jaxevo.experiment.timing import time_calls, time_runs
 
 POPULATION, GENERATIONS, SEEDS = 100, 250, 32
-
-
-def pygmo_population(seed):
-    # The fastest settings that reach the same hypervolume; its default mutation rate is lower than 1/30.
-    search = pygmo.algorithm(pygmo.nsga2(GENERATIONS - 1, cr=0.9, eta_c=15, m=1 / 30, eta_m=20, seed=seed))
-    return search.evolve(pygmo.population(pygmo.zdt(1, 30), POPULATION, seed=seed)).get_f()
 
 
 def summary(seconds_a_run, populations):
@@ -40,7 +33,7 @@ def all_results():
     zdt1 = je.problem("zdt1")
     plain = je.Experiment(zdt1.task, zdt1.genome, [je.Minimize()], je.NSGA2(POPULATION))
     return {
-        "pygmo": in_a_loop(pygmo_population, SEEDS),
+        "pygmo": summary(*run_peer("pygmo_zdt1", POPULATION, GENERATIONS, SEEDS)),
         "jit and vmap, keeping no front (as the peers)": ours(plain.replace(front_capacity=0)),
         "jit and vmap": ours(plain),
         "sweep": (sweep_seconds(plain, 4 * SEEDS, GENERATIONS) / (4 * SEEDS), None),

@@ -5,15 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import jax
 from jax.custom_batching import sequential_vmap
 from jax.extend.core import find_top_trace
-
-P = ParamSpec("P")
-R = TypeVar("R")
-T = TypeVar("T")
 
 with jax.core.eval_context():
     _NOT_TRACING = find_top_trace(())
@@ -24,17 +20,12 @@ def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
-def compiles_loops_whole() -> bool:
-    """Whether a small loop becomes one kernel. Otherwise each operation in it pays for a dispatch."""
-    return on_cpu() and jax.__version_info__ >= (0, 12)
-
-
 def compiler_options() -> dict[str, Any]:
     """The `compiler_options` for your own outermost `jax.jit`: on a CPU they allow 512-bit vectors."""
     return {"xla_cpu_prefer_vector_width": 512} if on_cpu() else {}
 
 
-def jit(*static_argnames: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def jit[**P, R](*static_argnames: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """`jax.jit`, with `compiler_options` whenever the call is outermost, the only place that takes them."""
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -61,7 +52,7 @@ def workers() -> list[jax.Device]:
     return devices * (cores or 1)
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T], most: int | None = None) -> Iterator[R]:
+def in_threads[T, R](function: Callable[[T], R], items: Iterable[T], most: int | None = None) -> Iterator[R]:
     """`map` with a thread for each worker, or `most`. Unlike a pool's, it takes few items ahead of its results."""
     threads = len(workers()[:most])
     with ThreadPoolExecutor(threads) as pool:
@@ -73,7 +64,7 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], most: int | None 
         yield from (future.result() for future in pending)
 
 
-def repeat(step: Callable[[T], T], state: T, times: int, settled: Callable[[T], Any] | None = None) -> T:
+def repeat[T](step: Callable[[T], T], state: T, times: int, settled: Callable[[T], Any] | None = None) -> T:
     """Apply `step` so many `times`. A CPU stops once all of `settled(state)` is true, which must change no result.
 
     On an accelerator such a test would wait for the host at every turn.

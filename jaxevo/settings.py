@@ -5,7 +5,7 @@ import math
 import numbers
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Self, dataclass_transform, get_args, get_origin, get_type_hints
 
 import jax
 import numpy as np
@@ -59,9 +59,6 @@ class Settings:
         return dataclasses.replace(self, **changes)
 
 
-S = TypeVar("S", bound=Settings)
-
-
 def _rules(cls: Any) -> dict[str, Rule]:
     def rule_of(hint: Any) -> Rule:
         extras = get_args(hint) if get_origin(hint) is Annotated else ()
@@ -71,7 +68,7 @@ def _rules(cls: Any) -> dict[str, Rule]:
     return {field.name: rule_of(hints[field.name]) for field in dataclasses.fields(cls)}
 
 
-def from_fields(kind: type[S], values: dict[str, Any]) -> S:
+def from_fields[S: Settings](kind: type[S], values: dict[str, Any]) -> S:
     """Settings from the keys of a file."""
     fields = {field.name: field for field in dataclasses.fields(kind) if field.init}
     for name in values:

@@ -31,7 +31,6 @@ def as_a_user(tmp_path, monkeypatch):
         yield
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks("python", [page])])
 def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
     Path("page.py").write_text("\n".join(blocks("python", [page])))
@@ -39,7 +38,6 @@ def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
     assert "nan" not in (printed := capsys.readouterr().out) and printed
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
 def test_an_example_runs(script, capsys):
     runpy.run_path(str(script), run_name="__main__")

@@ -1,5 +1,7 @@
 """Measurements as a table, as JSON and as a figure."""
 
+__lazy_modules__ = ["jaxevo.analysis.canvas"]
+
 import itertools
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import jax
 
 from jaxevo import hardware
+from jaxevo.analysis.canvas import COLOURS, picture
 from jaxevo.analysis.tables import Table
 from jaxevo.bench.suite import ROLLOUTS, Measurement
 from jaxevo.experiment.sweeps.describe import software
@@ -46,8 +49,6 @@ def as_json(measurements: list[Measurement]) -> dict[str, Any]:
 
 
 def save_scaling(file: Path, points: Points) -> None:
-    from jaxevo.analysis.canvas import COLOURS, picture  # matplotlib takes a second to import
-
     curves = {varied: list(group) for varied, group in itertools.groupby(points, lambda point: point[0])}
     with picture(file, 3 * len(curves), 3) as figure:
         for axes, (varied, curve) in zip(figure.subplots(1, len(curves)), curves.items(), strict=True):

@@ -1,5 +1,7 @@
 """`jaxevo lucifer …`."""
 
+__lazy_modules__ = ["jaxevo.papers.lucifer.study"]
+
 import json
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +12,7 @@ from jaxevo import files
 from jaxevo.cli.output import conclude
 from jaxevo.errors import InputError
 from jaxevo.papers.lucifer import jobs
+from jaxevo.papers.lucifer.study import study
 from jaxevo.tasks.lucifer import Filter, load_filter, scratched_cloth
 from jaxevo.tasks.lucifer.examples import Examples
 from jaxevo.tasks.lucifer.filter import check_point
@@ -94,8 +97,6 @@ def paper(
     out: NewFolder = None,
 ) -> None:
     """Evolve filters with Nessy and Monessy, as the paper does, with its figures 6 to 8."""
-    from jaxevo.papers.lucifer.study import study  # matplotlib takes a second to import
-
     if images and not goals:
         raise InputError("the images need their goals")
     pictures, marks = (images, goals) if images else scratched_cloth(1)

@@ -1,5 +1,7 @@
 """`jaxevo maze`, `jaxevo replay` and `jaxevo draw`."""
 
+__lazy_modules__ = ["jaxevo.analysis.maze_plots", "jaxevo.papers.mouret.study"]
+
 import json
 import math
 import re
@@ -10,11 +12,13 @@ import numpy as np
 import typer
 
 from jaxevo import files
+from jaxevo.analysis.maze_plots import save_path, save_plan
 from jaxevo.analysis.tables import Table
 from jaxevo.cli.output import Out, conclude, default_folder
 from jaxevo.errors import InputError
 from jaxevo.genomes import load_controller
 from jaxevo.papers.mouret import variants
+from jaxevo.papers.mouret.study import study
 from jaxevo.tasks import Maze, load_maze, save_maze, survey_maze
 from jaxevo.tasks.maze.maze_file import NAMES
 
@@ -62,8 +66,6 @@ def maze(
     out: Out = None,
 ) -> None:
     """Run Mouret's maze experiment, with its figures and tables."""
-    from jaxevo.papers.mouret.study import study  # matplotlib and SciPy take a second to import
-
     world = _world(maze_file, start, goal, changes)
     names = [name.strip().lower() for name in variant or variants.VARIANTS]
     experiments = {name: variants.experiment(name, world, population) for name in names}
@@ -93,8 +95,6 @@ def replay(
     (x, y), fitness = outcomes["behaviour"].reshape(-1, 2)[-1].tolist(), outcomes["fitness"][0].item()
 
     if out or not as_json:
-        from jaxevo.analysis.maze_plots import save_path  # matplotlib takes a second to import
-
         out = out or files.first_free(Path("runs/replays") / f"{controller.stem}.png")
         save_path(out, world, np.asarray(world.paths(robot)[0]), f"{controller.name}: fitness {fitness:z.3g}")
     if as_json:
@@ -115,8 +115,6 @@ def draw(
     save: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Also write the maze in our format.")] = None,
 ) -> None:
     """Draw a maze as it was read, and measure it."""
-    from jaxevo.analysis.maze_plots import save_plan  # matplotlib takes a second to import
-
     world = _world(maze_file, start, goal, changes)
     if out:
         files.check_new_picture(out)

@@ -1,11 +1,15 @@
 """`jaxevo monessy` and `jaxevo optimize`."""
 
+__lazy_modules__ = ["jaxevo.papers.monessy.study", "jaxevo.papers.standard.study"]
+
 from typing import Annotated
 
 import typer
 
 from jaxevo.cli.output import Out, conclude, default_folder
+from jaxevo.papers.monessy.study import study as monessy_study
 from jaxevo.papers.standard import settings
+from jaxevo.papers.standard.study import study as standard_study
 from jaxevo.tasks.problems import PROBLEMS
 
 Count = typer.Option(metavar="N")
@@ -17,9 +21,7 @@ def monessy(
     out: Out = None,
 ) -> None:
     """Run Köppen and Rudlof's case study, with its figures."""
-    from jaxevo.papers.monessy.study import study  # matplotlib and SciPy take a second to import
-
-    conclude(*study(seeds, out or default_folder("monessy", (seeds, compare)), compare))
+    conclude(*monessy_study(seeds, out or default_folder("monessy", (seeds, compare)), compare))
 
 
 def optimize(
@@ -31,9 +33,7 @@ def optimize(
     out: Out = None,
 ) -> None:
     """Optimise a standard test problem, and plot the fronts."""
-    from jaxevo.papers.standard.study import study
-
     problem, algorithm = problem.strip().lower(), algorithm.strip().lower()
     experiment = settings.experiment(problem, algorithm, population)
     folder = out or default_folder(problem, (experiment, algorithm, seeds, generations))
-    conclude(*study(problem, algorithm, experiment, seeds, generations, folder))
+    conclude(*standard_study(problem, algorithm, experiment, seeds, generations, folder))

@@ -1,5 +1,7 @@
 """`jaxevo report`, `jaxevo export` and `jaxevo best`: commands that read a sweep."""
 
+__lazy_modules__ = ["jaxevo.analysis.export", "jaxevo.analysis.report"]
+
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,8 @@ import jax
 import typer
 
 from jaxevo import files
+from jaxevo.analysis.export import export_csv
+from jaxevo.analysis.report import write_report
 from jaxevo.cli.output import conclude
 from jaxevo.experiment import load
 from jaxevo.experiment.storage.winners import best_and_task
@@ -29,8 +33,6 @@ def report(
     out: NewFile = None,
 ) -> None:
     """Compare variants, settings or sweeps on one HTML page."""
-    from jaxevo.analysis.report import write_report  # matplotlib and SciPy take a second to import
-
     short = len({folder.resolve().name for folder in folders}) == len(folders)
     sweeps = {folder.resolve().name if short else str(folder): load(folder) for folder in folders}
     if target is None:
@@ -47,8 +49,6 @@ def export(
     out: NewFile = None,
 ) -> None:
     """Write a sweep's runs as CSV."""
-    from jaxevo.analysis.export import export_csv
-
     results, out = load(folder), out or files.first_free(folder / ("history.csv" if history else "runs.csv"))
     export_csv(results, out, history)
     conclude([], [out])

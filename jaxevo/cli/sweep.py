@@ -1,5 +1,7 @@
 """`jaxevo sweep`."""
 
+__lazy_modules__ = ["jaxevo.analysis.comparison", "jaxevo.analysis.groups"]
+
 import datetime
 import os
 from pathlib import Path
@@ -9,6 +11,8 @@ import jax
 import typer
 
 from jaxevo import experiment
+from jaxevo.analysis.comparison import overview
+from jaxevo.analysis.groups import groups_of
 from jaxevo.analysis.tables import Table
 from jaxevo.cli.output import conclude
 from jaxevo.errors import InputError
@@ -41,9 +45,6 @@ def sweep(
         return
     results = experiment.sweep(**arguments, out=folder)
     if jax.process_index() == 0:
-        from jaxevo.analysis.comparison import overview  # SciPy takes a second to import
-        from jaxevo.analysis.groups import groups_of
-
         target = default_target([results])
         conclude([overview(groups_of({"": results}, target), target)], [folder])
 

@@ -151,8 +151,7 @@ def _inserted(nearest: Array, gaps: Array) -> Array:
         return lax.optimization_barrier(jnp.minimum(nearest, jnp.maximum(shifted, gap[None]))), None
 
     # Two insertions a turn alternate between two buffers, which saves a copy.
-    unroll = 2 if hardware.compiles_loops_whole() else 1
-    return lax.scan(insert, nearest.view(bits), gaps.view(bits), unroll=unroll)[0].view(gaps.dtype)
+    return lax.scan(insert, nearest.view(bits), gaps.view(bits), unroll=2)[0].view(gaps.dtype)
 
 
 def _by_insertion(k: int, gaps: _Gaps, queries: Array, itself: Array, points: Array, counts: Array) -> Array:

@@ -115,8 +115,8 @@ def _run_in_blocks(world: World, networks: Network, keys: Array | None, samples:
 
 
 def _block_size(robots: int, weights: int) -> int:
-    # On a CPU an episode should stay in cache, yet be large enough to pay for each step's dispatches.
-    largest = 64 if hardware.compiles_loops_whole() else 256 if hardware.on_cpu() else 65_536
+    # On a CPU an episode should stay in cache.
+    largest = 64 if hardware.on_cpu() else 65_536
     blocks = -(-robots // min(largest, _MOST_WEIGHTS // weights))
     return -(-robots // (blocks * _LANES)) * _LANES
 

@@ -69,7 +69,6 @@ def test_tournaments_go_by_rank_then_crowding(size, wins):
     np.testing.assert_allclose(np.bincount(np.ravel(parents).astype(int)) / 8000, np.array(wins) / 4**size, atol=0.02)
 
 
-@pytest.mark.slow
 def test_the_median_hypervolume_on_zdt1():
     problem = je.problem("zdt1")
     runs = many_runs(je.Experiment(problem.task, problem.genome, [je.Minimize()], je.NSGA2(100)), range(30), 250)

@@ -21,7 +21,6 @@ def each_call_takes_two_seconds(monkeypatch):
     monkeypatch.setattr(timing, "perf_counter", itertools.count(step=2).__next__)
 
 
-@pytest.mark.slow
 def test_the_json_counts_the_steps_of_all_workers(jaxevo, monkeypatch, each_call_takes_two_seconds):
     monkeypatch.setattr(suite, "batch", lambda _: 1)
     printed = json.loads(jaxevo("bench --json --repeats 1"))
@@ -49,7 +48,6 @@ def test_scaling_draws_a_new_file(jaxevo, monkeypatch):
     assert "already exists" in jaxevo("bench --scaling rates.png", fails=True)
 
 
-@pytest.mark.slow
 def test_a_second_command_compiles_nothing_that_the_first_did(tmp_path):
     (tmp_path / "mine.toml").write_text(SWEEP.partition("grid")[0])
     home, stored = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}, []

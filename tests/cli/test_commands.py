@@ -18,7 +18,6 @@ def read(path):
     return json.loads(Path(path).read_text())
 
 
-@pytest.mark.slow
 def test_maze_writes_everything_and_goes_on_with_more_seeds(jaxevo):
     Path("near.json").write_text(json.dumps(REFERENCE["world"] | {"goal": [60, 380], "steps": 200}))
     line = "maze --variant novelty --variant Fitness --generations 6 --population 15 --maze near.json --out out --seeds"
@@ -59,7 +58,6 @@ def test_replay_prints_only_json_or_draws_and_never_overwrites(jaxevo):
     assert "already exists" in jaxevo("replay robot.json --out path.gif", fails=True)
 
 
-@pytest.mark.slow
 def test_a_drawn_maze_with_other_lasers_is_drawn_run_and_replayed(jaxevo):
     Image.fromarray(np.arange(90)[None].repeat(60, 0) != 70).save("room.png")
     maze = "room.png --start 20,30 --goal 50,20 --set laser_angles=-90,90 --set steps=40 --set samples=2"
@@ -72,7 +70,6 @@ def test_a_drawn_maze_with_other_lasers_is_drawn_run_and_replayed(jaxevo):
     assert replayed["fitness"] == je.load("out")["final_best_so_far"].max()
 
 
-@pytest.mark.slow
 def test_monessy_writes_hits_and_figures(jaxevo):
     assert "1657" in jaxevo("monessy --seeds 3 --out out")
     algorithms = read("out/summary.json")["algorithms"]
@@ -81,7 +78,6 @@ def test_monessy_writes_hits_and_figures(jaxevo):
     assert [path.name[0] for path in sorted(Path("out/figures").iterdir())] == list("2345hw")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("problem", ["tnk", "DTLZ2 --algorithm nessy", "onemax --algorithm random"])
 def test_optimize_reports_the_last_populations_hypervolume(jaxevo, problem):
     jaxevo(f"optimize {problem} --seeds 2 --generations 4 --population 30 --out out")
@@ -98,7 +94,6 @@ def test_optimize_reports_the_last_populations_hypervolume(jaxevo, problem):
         assert len(table) == runs["final_front_size"].sum()
 
 
-@pytest.mark.slow
 def test_from_a_sweep_file_to_a_report_and_a_replay(jaxevo):
     Path("s.toml").write_text(
         'variants = ["novelty"]\nseeds = 2\ngenerations = 3\n'

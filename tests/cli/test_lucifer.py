@@ -17,7 +17,6 @@ def cloth(jaxevo):
     shutil.copy(ROOT / "tests/data/filter-v1.json", "filter.json")
 
 
-@pytest.mark.slow
 def test_the_demo_trains_scores_and_draws(jaxevo):
     assert "faults are white" in jaxevo("lucifer demo --out out")
     assert json.loads(jaxevo("lucifer score out/filter.json out/test/images out/test/goals --json"))["f1"] > 0.85
@@ -25,7 +24,6 @@ def test_the_demo_trains_scores_and_draws(jaxevo):
     assert len(drawn) == 8 and all(np.asarray(Image.open(path)).std() > 5 for path in drawn)
 
 
-@pytest.mark.slow
 def test_the_papers_mode_writes_its_figures_and_filters(jaxevo):
     jaxevo("lucifer paper --out out")
     assert [path.name[0] for path in sorted(Path("out/figures").iterdir())] == list("678")

@@ -21,7 +21,6 @@ def two_bowls(x):
     return x[0] ** 2 + x[1] ** 2, (x[0] - 1) ** 2 + x[1] ** 2
 
 
-@pytest.mark.slow
 def test_in_every_variant_a_seed_has_the_same_bits_alone_and_in_any_batch(tmp_path):
     maze = je.Maze.hard(steps=400)
     experiments = {name: variants.experiment(name, maze, population=40) for name in variants.NAMES}

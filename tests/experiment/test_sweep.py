@@ -112,7 +112,6 @@ def test_a_grid_over_rates_is_one_compilation_and_equals_run(tmp_path, compilati
     assert_same_bits(je.load_best(tmp_path, 1, setting=setting), run.best.individual)
 
 
-@pytest.mark.slow
 def test_a_grid_over_mazes_and_novelty_is_one_compilation_and_equals_run(tmp_path, compilations):
     def maze(speed=3, threshold=10, nudge=0.1):
         objectives = [je.Maximize("fitness"), je.Novelty(threshold=threshold)]
@@ -317,7 +316,6 @@ def test_a_pickle_in_a_part_is_never_loaded(whole, tmp_path):
         je.load(folder)
 
 
-@pytest.mark.slow
 def test_variants_in_a_maze_share_the_compiled_episodes_and_keep_their_bits(tmp_path, compilations):
     maze = je.Maze.hard(steps=150)
     experiments = {

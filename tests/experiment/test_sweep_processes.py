@@ -10,7 +10,7 @@ import pytest
 import jaxevo as je
 from tests.helpers import assert_same_results, output_of, python
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_compiling")]
+pytestmark = pytest.mark.usefixtures("quick_compiling")
 
 # Seven seeds do not divide among two or four devices.
 FILE = """

@@ -1,7 +1,6 @@
 """The papers' experiments give the statistics of independent implementations."""
 
 import numpy as np
-import pytest
 from scipy import stats
 
 import jaxevo as je
@@ -10,7 +9,6 @@ from jaxevo.papers.mouret import summary, variants
 from jaxevo.papers.mouret.figures import last_generations
 
 
-@pytest.mark.slow
 def test_solve_rates_agree_with_the_scalar_implementation(tmp_path):
     solved_of_100 = {"fitness": 19, "novelty": 92}
     experiments = {name: variants.experiment(name) for name in solved_of_100}
@@ -20,7 +18,6 @@ def test_solve_rates_agree_with_the_scalar_implementation(tmp_path):
         assert stats.fisher_exact(counts).pvalue > 0.002
 
 
-@pytest.mark.slow
 def test_recommended_reaches_the_optimum_in_half_the_generations_that_novelty_needs_to_solve(tmp_path):
     results = je.sweep(variants.experiment("recommended"), 10, 30, tmp_path, until=-3, progress=False)
     assert (results["final_best_so_far"] > -3).all() and results["generations_run"].mean() < 12 / 2
@@ -29,7 +26,6 @@ def test_recommended_reaches_the_optimum_in_half_the_generations_that_novelty_ne
     )
 
 
-@pytest.mark.slow
 def test_monessy_hits_the_front_far_more_often_than_chance(tmp_path):
     experiments = {name: case_study.experiment(name) for name in ("monessy", "random")}
     hits = je.sweep(experiments, 400, case_study.CYCLES, tmp_path, history=(), progress=False)["final_hits"].mean(

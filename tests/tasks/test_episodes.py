@@ -57,7 +57,6 @@ def test_a_network_as_wide_as_the_capacity_runs_whole():
     )
 
 
-@pytest.mark.slow
 def test_nested_vmaps_over_worlds_and_networks(robots):
     speeds, groups = (jnp.array([1.0, 3.0]), jax.tree.map(lambda leaf: leaf.reshape(3, 100, *leaf.shape[1:]), robots))
     found = jax.vmap(lambda speed: jax.vmap(MAZE.replace(speed=speed).evaluate)(groups))(speeds)

@@ -64,14 +64,12 @@ def test_stopping_early_changes_nothing(request):
     assert_same_bits(task.evaluate(networks, KEY), expected)
 
 
-@pytest.mark.slow
 def test_a_seed_has_the_same_bits_alone_and_in_a_batch():
     genome = GENOME.replace(inputs=None, outputs=None)
     experiment = je.Experiment(TASK, genome, [je.Maximize("fitness"), je.Novelty(capacity=50)], je.NSGA2(10))
     assert_same_bits(je.run(experiment, jax.random.key(2), 5), row(many_runs(experiment, [0, 1, 2], 5), 2))
 
 
-@pytest.mark.slow
 def test_an_evolution_strategy_balances_the_pole():
     network = je.FixedNetwork(4, 1)
     genome = je.Reals(network.size, -3, 3, decoder=network)

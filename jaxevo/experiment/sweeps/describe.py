@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Mapping
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import jax
@@ -15,6 +14,7 @@ import numpy as np
 from jaxevo import files
 from jaxevo.experiment.definition import Experiment
 from jaxevo.experiment.generation import generation, start
+from jaxevo.version import VERSION
 
 _MOST_NUMBERS_LISTED = 4096
 
@@ -47,7 +47,7 @@ def digest(description: Any) -> str:
 
 
 def software() -> str:
-    return f"jaxevo {version('jaxevo')}, jax {jax.__version__}"
+    return f"jaxevo {VERSION}, jax {jax.__version__}"
 
 
 def code_digest(experiment: Experiment) -> str | None:

@@ -1,5 +1,7 @@
 """Training, applying and scoring from files to files. None of them writes over anything."""
 
+__lazy_modules__ = ["jaxevo.analysis"]
+
 import hashlib
 import json
 from collections.abc import Mapping
@@ -10,6 +12,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from jaxevo import files, pictures
+from jaxevo.analysis import filter_plots
 from jaxevo.analysis.tables import Table
 from jaxevo.errors import InputError
 from jaxevo.progress import stage
@@ -28,8 +31,6 @@ _MOST_ROWS = 20
 
 def train(examples: Examples, out: Path, point: Mapping[str, float]) -> Outputs:
     """Design a filter, at a `point` of its front if one is given, and save it with its figures."""
-    from jaxevo.analysis import filter_plots  # matplotlib takes a second to import, and `apply` does without
-
     found = train_on(examples, progress=True)
     found = found.at(**point) if point else found
     save_filter(found, out)
@@ -72,10 +73,8 @@ def score(found: Filter, examples: Examples, folder: Path | None = None) -> dict
         for (image, _), (grey, faults) in zip(examples.pairs, examples, strict=True):
             counts[name := Path(image.name).name] = found.count([(grey, faults)])
             if folder:
-                from jaxevo.analysis.filter_plots import save_result
-
                 file = files.first_free(folder / f"{Path(name).stem}-result.png")
-                save_result(file, grey, found.apply(grey), faults, name)
+                filter_plots.save_result(file, grey, found.apply(grey), faults, name)
             advance(1 / len(examples.pairs))
     return {name: judge(table, found.matrix) for name, table in (counts | {"all": sum(counts.values())}).items()}
 

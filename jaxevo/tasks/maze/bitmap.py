@@ -1,11 +1,14 @@
 """Walls as pixels, with the tables that let lasers and collisions skip most of them."""
 
+__lazy_modules__ = ["scipy"]
+
 import dataclasses
 from typing import Annotated, Any
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
+from scipy import ndimage
 
 from jaxevo import hardware
 from jaxevo.errors import InputError
@@ -44,8 +47,6 @@ class Bitmap(Settings):
     leaps: Any = dataclasses.field(init=False, repr=False, default=None)  # uint8[4 quadrants × 3 slopes, rows, columns]
 
     def __post_init__(self) -> None:
-        from scipy import ndimage  # slow to import, and few programs need it
-
         super().__post_init__()
         walls = np.pad(self.pixels.repeat(self._cuts, 0).repeat(self._cuts, 1), 1, constant_values=True)
         # From a corner, the nearest point of the walls is another corner, so these distances are exact.

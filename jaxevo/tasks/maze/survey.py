@@ -1,11 +1,14 @@
 """How long a maze is, and how deceptive; and random mazes chosen by that."""
 
+__lazy_modules__ = ["scipy"]
+
 import math
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 from jax import Array, lax
+from scipy import sparse, stats
 
 from jaxevo.errors import InputError
 from jaxevo.settings import check_whole
@@ -39,8 +42,6 @@ def bounds(maze: Maze) -> np.ndarray:
 
 def survey_maze(maze: Maze) -> Survey:
     """Measure a maze on a grid half as fine as the robot's radius, with eight directions."""
-    from scipy import sparse, stats  # slow to import, and few programs need it
-
     spacing = float(maze.radius) / 2
     low, high = bounds(maze) + np.array([[-4], [4]]) * spacing  # an open map has a way round the outside
     if (high - low).max() > _MOST_POINTS_ON_A_SIDE * spacing:

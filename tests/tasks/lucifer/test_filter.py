@@ -29,14 +29,12 @@ def f1_by_pixels(found, images, goals):
     return 2 * (marked & faults).sum() / (marked.sum() + faults.sum())
 
 
-@pytest.mark.slow
 def test_a_trained_filter_finds_new_scratches_and_counts_every_training_pixel():
     found = lucifer.train(*TRAIN, progress=False)
     assert found.score(*TEST).f1 == f1_by_pixels(found, *TEST) > 0.85
     assert found.counts.sum(axis=(1, 2)).tolist() == [(TRAIN[1] == 0).sum(), (TRAIN[1] > 0).sum()]
 
 
-@pytest.mark.slow
 def test_one_tiny_bright_spot_among_faultless_images_is_learnt():
     images, goals = np.random.default_rng(0).integers(90, 130, (5, 96, 96), np.uint8), np.zeros((5, 96, 96), bool)
     images[2, 40:43, 50:53], goals[2, 40:43, 50:53] = 170, True
@@ -48,7 +46,6 @@ def test_training_needs_a_fault():
         lucifer.train(TRAIN[0], 0 * TRAIN[1])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("surface", "least"), [("masonry", 0.68), ("road", 0.53)])
 def test_public_cracks_are_found(surface, least):
     folder = public("textures") / surface
@@ -117,7 +114,6 @@ def test_the_papers_warning_one_right_pixel_is_perfect_in_version_1(task):
     assert outcomes["f1"] < 0.02 and (outcomes["version2"] > 0.99).all()
 
 
-@pytest.mark.slow
 def test_nessy_improves_the_weighted_sum(task):
     best = np.asarray(study.evolve(task, "weighted_sum", seed=0).history["best_so_far"])
     assert len(best) == 300 and best[-1] > best[0] + 0.05
