@@ -51,10 +51,14 @@ class Filter:
     def cells(self, grey: np.ndarray) -> np.ndarray:
         """uint8[height, width]: each pixel's place in the flattened matrix."""
 
-        def look_up(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-            return quantise(first, *self.scales[0]) * np.uint8(LEVELS) + quantise(second, *self.scales[1])
+        cells = np.empty(grey.shape, np.uint8)
 
-        return _tile_by_tile(grey, self.operators, look_up, np.empty(grey.shape, np.uint8))
+        def look_up(tile: Tile) -> None:
+            first, second = bank.outputs(tile, self.operators)
+            cells[tile.region] = quantise(first, *self.scales[0]) * np.uint8(LEVELS) + quantise(second, *self.scales[1])
+
+        _for_each_tile(grey, look_up)
+        return cells
 
     def count(self, examples: Any) -> np.ndarray:
         """What `counts` would be for `examples`: pairs of grey values and faults."""
@@ -74,7 +78,14 @@ def operator_images(image: Any, names: Sequence[str] = bank.NAMES) -> np.ndarray
     for name in set(names) - bank.OPERATORS.keys():
         raise unknown_operator(name)
     grey = _one_image(image)
-    return _tile_by_tile(grey, names, lambda *outputs: outputs, np.empty((len(names), *grey.shape), np.float32))
+    images = np.empty((len(names), *grey.shape), np.float32)
+
+    def fill(tile: Tile) -> None:
+        for whole, part in zip(images, bank.outputs(tile, names), strict=True):
+            whole[tile.region] = part
+
+    _for_each_tile(grey, fill)
+    return images
 
 
 def check_point(recall: float | None, precision: float | None) -> tuple[str, float]:
@@ -95,11 +106,6 @@ def _one_image(image: Any) -> np.ndarray:
     return found[0].grey()
 
 
-def _tile_by_tile(grey: np.ndarray, names: Sequence[str], combine: Callable[..., Any], out: np.ndarray) -> np.ndarray:
+def _for_each_tile(grey: np.ndarray, work: Callable[[Tile], None]) -> None:
     tones = Tones.of(grey)
-
-    def fill(place: tuple[tuple[slice, slice], int]) -> None:
-        out[..., *place[0]] = combine(*bank.outputs(Tile(grey, tones, *place), names))
-
-    list(hardware.in_threads(fill, regions(grey.shape), _MOST_THREADS))
-    return out
+    list(hardware.in_threads(lambda place: work(Tile(grey, tones, *place)), regions(grey.shape), _MOST_THREADS))
