@@ -8,13 +8,18 @@ CANDIDATES = python3 $(foreach minor,15 16 17,python3.$(minor)) \
 PROBE = import ensurepip, ssl, sys; v = sys.version_info; assert v >= (3, 15) and v[3] == "final"; print(v[1], sys.executable)
 PYTHON ?= $(shell for python in $(CANDIDATES); do $$python -c '$(PROBE)' 2>/dev/null; done | sort -n | tail -1 | cut -d' ' -f2-)
 
-.PHONY: run test lint benchmarks figures claims
+.PHONY: run test test-all lint benchmarks figures claims
 
 run: $(VENV)/.has-jaxevo
 	$(BIN)/jaxevo maze
 
+PYTEST = $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
 test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not thorough"
+
+test-all: $(VENV)/.has-test
+	$(PYTEST)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import settings
 
 from jaxevo import hardware
+from tests.helpers import unoptimised
 
 jax.config.update("jax_numpy_rank_promotion", "raise")
 jax.config.update("jax_numpy_dtype_promotion", "strict")
@@ -20,12 +21,9 @@ def free_compiled_programs():
 
 @pytest.fixture(scope="module")
 def quick_compiling():
-    """Compile in half the time, here and in child processes. For modules that check neither rounding nor much work."""
-    jax.config.update("jax_disable_most_optimizations", True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+    """For modules that check neither rounding nor much work."""
+    with unoptimised():
         yield
-    jax.config.update("jax_disable_most_optimizations", False)
 
 
 @pytest.fixture

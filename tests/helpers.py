@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import jax
@@ -16,6 +17,18 @@ from jaxevo.genomes.controller_file import network_from_json
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = json.loads((ROOT / "tests/data/controllers.json").read_text())
+
+
+@contextmanager
+def unoptimised(wanted=True):
+    """Compile in half the time, here and in child processes, to programs that are slow and round otherwise."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", str(wanted))
+        jax.config.update("jax_disable_most_optimizations", wanted)
+        try:
+            yield
+        finally:
+            jax.config.update("jax_disable_most_optimizations", False)
 
 
 def public(name):

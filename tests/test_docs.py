@@ -14,7 +14,7 @@ import jaxevo as je
 from jaxevo.cli import app
 from jaxevo.experiment.sweeps.plan import Plan
 from jaxevo.papers.sweep_file import read_sweep_file
-from tests.helpers import ROOT
+from tests.helpers import ROOT, unoptimised
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
@@ -34,7 +34,8 @@ def as_a_user(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks("python", [page])])
 def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
     Path("page.py").write_text("\n".join(blocks("python", [page])))
-    runpy.run_path("page.py")
+    with unoptimised(page != "README.md"):
+        runpy.run_path("page.py")
     assert "nan" not in (printed := capsys.readouterr().out) and printed
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import jaxevo as je
-from tests.helpers import assert_same_bits, row
+from tests.helpers import assert_same_bits, row, unoptimised
 
 KEY = jax.random.key(0)
 GENOMES = {
@@ -38,6 +38,13 @@ def test_every_public_algorithm_and_genome_is_covered():
     assert {name for name, kind in public.items() if hasattr(kind, "vary")} == set(GENOMES)
 
 
+@pytest.fixture
+def rounding_once_for_each_part(algorithm, genome):
+    with unoptimised(algorithm != "NSGA2" and genome != "Reals"):
+        yield
+
+
+@pytest.mark.usefixtures("rounding_once_for_each_part")
 @pytest.mark.parametrize(("algorithm", "genome"), PAIRS)
 def test_contract(algorithm, genome, compilations):
     settings, rate = GENOMES[genome]

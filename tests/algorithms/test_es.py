@@ -8,6 +8,8 @@ from scipy import stats
 import jaxevo as je
 from jaxevo.ops.sorting import mean_ranks
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KEY = jax.random.key(0)
 START = np.array([0.5, -1, 0.2, 1.5], np.float32)
 

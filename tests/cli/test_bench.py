@@ -21,6 +21,7 @@ def each_call_takes_two_seconds(monkeypatch):
     monkeypatch.setattr(timing, "perf_counter", itertools.count(step=2).__next__)
 
 
+@pytest.mark.thorough
 def test_the_json_counts_the_steps_of_all_workers(jaxevo, monkeypatch, each_call_takes_two_seconds):
     monkeypatch.setattr(suite, "batch", lambda _: 1)
     printed = json.loads(jaxevo("bench --json --repeats 1"))

@@ -21,23 +21,27 @@ def two_bowls(x):
     return x[0] ** 2 + x[1] ** 2, (x[0] - 1) ** 2 + x[1] ** 2
 
 
-def test_in_every_variant_a_seed_has_the_same_bits_alone_and_in_any_batch(tmp_path):
-    maze = je.Maze.hard(steps=400)
-    experiments = {name: variants.experiment(name, maze, population=40) for name in variants.NAMES}
-    experiments |= {name: experiments[name].replace(genome=small_graph()) for name in variants.VARIANTS}
+@pytest.mark.parametrize(
+    ("names", "batches"),
+    [
+        pytest.param(["fitness+diversity+novelty", "novelty"], (1, 16), id="every objective"),
+        pytest.param(variants.NAMES, (1, 2, 16, 50), id="every variant", marks=pytest.mark.thorough),
+    ],
+)
+def test_a_seed_has_the_same_bits_alone_and_in_any_batch(names, batches, tmp_path):
+    experiments = {name: variants.experiment(name, je.Maze.hard(steps=400), population=40) for name in names}
+    experiments |= {name: experiments[name].replace(genome=small_graph()) for name in variants.VARIANTS.keys() & names}
     alone = je.run(experiments["fitness+diversity+novelty"], jax.random.key(0), 12, record="behaviour")
+    options = {"record": "behaviour", "progress": False}
     first, *others = (
-        je.sweep(experiments, size, 12, tmp_path / str(size), batch=size, record="behaviour", progress=False).sel(
-            seed=0
-        )
-        for size in (1, 2, 16, 50)
+        je.sweep(experiments, size, 12, tmp_path / str(size), batch=size, **options).sel(seed=0) for size in batches
     )
     for other in others:
         assert_same_results(other, first)
     np.testing.assert_array_equal(
         first["behaviour"].sel(variant="fitness+diversity+novelty"), alone.history["behaviour"]
     )
-    assert_same_bits(je.load_best(tmp_path / "50", 0, "fitness+diversity+novelty"), alone.best.individual)
+    assert_same_bits(je.load_best(tmp_path / "16", 0, "fitness+diversity+novelty"), alone.best.individual)
 
 
 @pytest.mark.parametrize("name", ["fitness+diversity+novelty", "recommended", "monessy", "tnk"])

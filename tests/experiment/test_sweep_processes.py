@@ -55,7 +55,7 @@ def undisturbed(file):
     return je.load(file.parent / "undisturbed")
 
 
-@pytest.mark.parametrize("devices", [2, 4])
+@pytest.mark.parametrize("devices", [2, pytest.param(4, marks=pytest.mark.thorough)])
 def test_the_number_of_devices_changes_nothing(file, undisturbed, tmp_path, devices):
     output_of(start(file, tmp_path, devices=devices))
     assert_same_results(je.load(tmp_path), undisturbed)

@@ -9,6 +9,8 @@ from scipy import stats
 
 from jaxevo import Bits, FixedNetwork, InputError, Reals
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KEY, COUNT = jax.random.key(0), 20_000
 LOW, HIGH = np.array([-1.0, 0]), np.array([3.0, 1])
 

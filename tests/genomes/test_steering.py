@@ -4,6 +4,8 @@ import pytest
 
 import jaxevo as je
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KEY = jax.random.key(0)
 
 

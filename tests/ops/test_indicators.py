@@ -6,6 +6,8 @@ from pymoo.indicators.igd_plus import IGDPlus
 
 from jaxevo import InputError, hypervolume, igd_plus
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 
 @pytest.mark.parametrize(
     ("points", "reference", "volume"),

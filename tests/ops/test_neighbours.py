@@ -9,6 +9,8 @@ import jaxevo as je
 from jaxevo import InputError, novelty
 from jaxevo.ops import mean_distance, neighbours
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 
 def test_a_twin_is_a_neighbour_but_oneself_is_not():
     population, archive = [(10, 0), (10, 0), (0, 3)], [(0, 0)]

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from jaxevo.tasks.lucifer import lookup
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 MATRICES = np.array(list(itertools.product([False, True], repeat=9)))
 
 

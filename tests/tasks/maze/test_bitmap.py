@@ -9,6 +9,8 @@ import jaxevo as je
 from jaxevo.tasks.maze import bitmap, rules
 from tests.helpers import assert_same_bits, public
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 SCALE = 1.5
 
 

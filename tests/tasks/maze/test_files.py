@@ -9,6 +9,8 @@ import jaxevo as je
 from jaxevo.tasks.maze.maze_file import maze_to_json
 from tests.helpers import public
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 WALLS = "0 0 200 0\n200 0 200 100\n100 0 100 60.5\n"
 TEXT = "3\n30 40\n90\n170 30\n" + WALLS
 EXPECTED = je.Maze(
