@@ -168,12 +168,18 @@ def line_opening(tile: Tile, tone: str, length: int) -> Array:
     return reduce(jnp.maximum, (fold(tile, "most", fold(tile, "least", relief, steps), steps) for steps in lines))
 
 
-@_shared
 def _arms(tile: Tile, kind: str, steps: int, source: Callable[..., Array], *arguments: Any) -> list[Array]:
-    """For each heading, the best path of `steps` from each pixel of an image. Longer ones go on from shorter ones."""
-    values, done = source(tile, *arguments), steps // 2 if steps % 2 == 0 and steps > 4 else 0
-    shorter = _arms(tile, kind, done, source, *arguments) if done else [values] * 8
-    return [extend_paths(tile, kind, values, arm, heading, steps - done) for heading, arm in enumerate(shorter)]
+    """For each heading, the best path of `steps` from each pixel of an image.
+
+    Longer ones go on from the last that were computed. Keeping all would double a tile's memory.
+    """
+    values, paths = source(tile, *arguments), (kind, source, arguments)
+    last_paths, done, arms = tile.computed.pop(_arms, (None, 0, []))
+    if last_paths != paths or done > steps:
+        done, arms = 0, [values] * 8
+    arms = [extend_paths(tile, kind, values, arm, heading, steps - done) for heading, arm in enumerate(arms)]
+    tile.computed[_arms] = paths, steps, arms
+    return arms
 
 
 def _along_path(tile: Tile, length: int, source: Callable[..., Array], *arguments: Any) -> Array:
