@@ -57,10 +57,10 @@ def line(length: int, degrees: float) -> Steps:
 def extend_paths(tile: Tile, kind: str, values: Array, paths: Array, heading: int, steps: int) -> Array:
     """The "sum" or the "least" of `values` along the best path from each pixel, `steps` longer than `paths`.
 
-    Each step goes within 45° of `COMPASS[heading]`, and the best is the greatest.
+    Each step goes within 45° of `COMPASS[heading]`, and the best is the greatest. `steps` must be even.
     """
     cone = _offsets(tile, [COMPASS[(heading + turn) % 8] for turn in (-1, 0, 1)])
-    return _extend_paths(values, paths, cone, np.int32(steps), kind)
+    return _extend_paths(values, paths, cone, np.int32(steps // 2), kind)
 
 
 def _offsets(tile: Tile, steps: Steps) -> np.ndarray:
@@ -90,12 +90,17 @@ def _fold(values: Array, offsets: ArrayLike, weights: ArrayLike, turns: ArrayLik
 
 
 @hardware.jit("kind")
-def _extend_paths(values: Array, paths: Array, cone: ArrayLike, steps: ArrayLike, kind: str) -> Array:
+def _extend_paths(values: Array, paths: Array, cone: ArrayLike, turns: ArrayLike, kind: str) -> Array:
     starts, margin = jnp.add(cone, WIDEST_ROW + 1), WIDEST_ROW + 1
 
-    def step(_: Array, padded: Array) -> Array:
+    def step(padded: Array, spare: Array) -> Array:
         best = reduce(_greater, (_shifted(padded, start, len(values)) for start in starts))
-        longer = _FOLDS[kind](values, best, jnp.float32(1), values)
-        return lax.dynamic_update_slice(padded, lax.optimization_barrier(longer), [margin])
+        return lax.dynamic_update_slice(spare, _FOLDS[kind](values, best, jnp.float32(1), values), [margin])
 
-    return lax.fori_loop(jnp.int32(0), steps, step, jnp.pad(paths, margin))[margin:-margin]
+    # Two steps a turn alternate between two buffers, which saves a copy.
+    def two_steps(_: Array, buffers: tuple[Array, Array]) -> tuple[Array, Array]:
+        halfway = step(*buffers)
+        return step(halfway, buffers[0]), halfway
+
+    padded = jnp.pad(paths, margin)
+    return lax.fori_loop(jnp.int32(0), turns, two_steps, (padded, jnp.zeros_like(padded)))[0][margin:-margin]
