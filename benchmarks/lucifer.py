@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import jaxevo as je
-from benchmarks.measuring import on_cores, seconds
+from benchmarks.measuring import on_cores, once
 from benchmarks.scipy_bank import Bank
 from jaxevo.analysis.tables import Table
 from jaxevo.papers.lucifer import study
@@ -26,7 +26,8 @@ def bank_seconds():
         bank = Bank(image, border=0)  # it is not charged for the border
         return [bank(name) for name in je.lucifer.NAMES]
 
-    return seconds(je.lucifer.operator_images, image, repeats=3), seconds(by_scipy, repeats=1)
+    # In turns, so that both meet the same load on the machine. The first turn compiles.
+    return np.median([(once(je.lucifer.operator_images, image), once(by_scipy)) for _ in range(6)][1:], axis=0)
 
 
 def tables():
