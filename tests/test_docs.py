@@ -34,7 +34,7 @@ def as_a_user(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks("python", [page])])
 def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
     Path("page.py").write_text("\n".join(blocks("python", [page])))
-    with unoptimised(page != "README.md"):
+    with unoptimised(page not in ("README.md", "lucifer.md")):
         runpy.run_path("page.py")
     assert "nan" not in (printed := capsys.readouterr().out) and printed
 

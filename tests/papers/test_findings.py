@@ -9,6 +9,7 @@ from jaxevo.papers.mouret import summary, variants
 from jaxevo.papers.mouret.figures import last_generations
 
 
+@pytest.mark.thorough
 def test_solve_rates_agree_with_the_scalar_implementation(tmp_path):
     solved_of_100 = {"fitness": 19, "novelty": 92}
     experiments = {name: variants.experiment(name) for name in solved_of_100}

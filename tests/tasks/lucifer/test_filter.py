@@ -46,7 +46,9 @@ def test_training_needs_a_fault():
         lucifer.train(TRAIN[0], 0 * TRAIN[1])
 
 
-@pytest.mark.parametrize(("surface", "least"), [("masonry", 0.68), ("road", 0.53)])
+@pytest.mark.parametrize(
+    ("surface", "least"), [pytest.param("masonry", 0.68, marks=pytest.mark.thorough), ("road", 0.53)]
+)
 def test_public_cracks_are_found(surface, least):
     folder = public("textures") / surface
     found = lucifer.train(folder / "train/images", folder / "train/goals", progress=False)
