@@ -1,6 +1,7 @@
 """The papers' experiments give the statistics of independent implementations."""
 
 import numpy as np
+import pytest
 from scipy import stats
 
 import jaxevo as je
